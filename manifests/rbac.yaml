@@ -1,0 +1,116 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: capaso
+  namespace: capaso-system
+  labels:
+    app.kubernetes.io/name: capaso
+---
+# capaso reads from watches and writes with patches, so most rules need neither `get` nor `update`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: capaso
+  labels:
+    app.kubernetes.io/name: capaso
+rules:
+- apiGroups: [infrastructure.cluster.x-k8s.io]
+  resources:
+  - azureclusteridentities
+  - azuremanagedclusters
+  - azuremanagedcontrolplanes
+  - azuremanagedmachinepools
+  verbs: [list, watch, patch]
+- apiGroups: [infrastructure.cluster.x-k8s.io]
+  resources:
+  - azureclusteridentities/status
+  - azuremanagedclusters/status
+  - azuremanagedcontrolplanes/status
+  - azuremanagedmachinepools/status
+  verbs: [patch]
+# Some API servers demand this of whoever sets `blockOwnerDeletion` in an owner reference.
+- apiGroups: [infrastructure.cluster.x-k8s.io]
+  resources:
+  - azureclusteridentities/finalizers
+  - azuremanagedclusters/finalizers
+  - azuremanagedcontrolplanes/finalizers
+  - azuremanagedmachinepools/finalizers
+  verbs: [update]
+- apiGroups: [cluster.x-k8s.io]
+  resources: [clusters]
+  verbs: [list, watch]
+# The size of an autoscaled pool flows back to its MachinePool.
+- apiGroups: [cluster.x-k8s.io]
+  resources: [machinepools]
+  verbs: [list, watch, patch]
+- apiGroups:
+  - containerservice.azure.com
+  - kubernetesconfiguration.azure.com
+  - network.azure.com
+  - resources.azure.com
+  resources: ["*"]
+  verbs: [list, watch, create, patch, delete]
+# Credentials and kubeconfigs. The watch carries metadata only; `get` fetches the few that are used.
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, list, watch, create, patch, delete]
+# A Namespace's labels decide which identities it may use, and its annotations can set ASO's policy.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+# An ASO kind is watched once its CRD exists, at the version that the CRD stores.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: capaso
+  labels:
+    app.kubernetes.io/name: capaso
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: capaso
+subjects:
+- kind: ServiceAccount
+  name: capaso
+  namespace: capaso-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: capaso-leader-election
+  namespace: capaso-system
+  labels:
+    app.kubernetes.io/name: capaso
+rules:
+# Kubernetes cannot limit `create` to one name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+# The lease has CAPZ's name, so that the two never run at once in one namespace.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [controller-leader-election-capz]
+  verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: capaso-leader-election
+  namespace: capaso-system
+  labels:
+    app.kubernetes.io/name: capaso
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: capaso-leader-election
+subjects:
+- kind: ServiceAccount
+  name: capaso
+  namespace: capaso-system
