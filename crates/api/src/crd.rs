@@ -2,13 +2,17 @@
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition as Column, CustomResourceDefinition, JSONSchemaProps,
-    JSONSchemaPropsOrArray,
+    JSONSchemaPropsOrArray, ValidationRule,
 };
 use kube::CustomResourceExt;
 
 use crate::{
     AzureClusterIdentity, AzureManagedCluster, AzureManagedControlPlane, AzureManagedMachinePool,
+    rules::{self, Scope},
 };
+
+/// The kinds that CAPZ accepts without a spec.
+const SPEC_IS_OPTIONAL: [&str; 2] = ["AzureClusterIdentity", "AzureManagedCluster"];
 
 /// The definitions of all kinds.
 pub fn crds() -> Vec<CustomResourceDefinition> {
@@ -49,11 +53,6 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
     ]
 }
 
-/// The ValidatingAdmissionPolicies and their bindings.
-pub fn policies() -> Vec<serde_json::Value> {
-    Vec::new()
-}
-
 fn column(name: &str, json_path: &str) -> Column {
     Column {
         name: name.into(),
@@ -84,12 +83,40 @@ fn define<K: CustomResourceExt>(columns: Vec<Column>) -> CustomResourceDefinitio
             .and_then(|s| s.open_api_v3_schema.as_mut())
         {
             tidy(root);
-            // CAPZ accepts an object without a spec, and an AzureManagedCluster seldom has one.
-            root.required = None;
             root.title = None;
+            if SPEC_IS_OPTIONAL.contains(&crd.spec.names.kind.as_str()) {
+                root.required = None;
+            }
+            if let Some(spec) = root
+                .properties
+                .as_mut()
+                .and_then(|fields| fields.get_mut("spec"))
+            {
+                add_rules(spec, &crd.spec.names.kind);
+            }
         }
     }
     crd
+}
+
+/// Rules sit on `spec`, so the API server skips them when an update leaves it unchanged.
+fn add_rules(spec: &mut JSONSchemaProps, kind: &str) {
+    let scope = Scope {
+        schema: spec,
+        new: "self",
+        old: "oldSelf",
+    };
+    let rules: Vec<_> = rules::of(kind)
+        .in_schema
+        .into_iter()
+        .map(|rule| ValidationRule {
+            rule: scope.expand(&rule.check),
+            field_path: rule.path.strip_prefix("spec").map(Into::into),
+            message: Some(rule.message),
+            ..ValidationRule::default()
+        })
+        .collect();
+    spec.x_kubernetes_validations = (!rules.is_empty()).then_some(rules);
 }
 
 fn tidy(schema: &mut JSONSchemaProps) {

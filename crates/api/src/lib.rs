@@ -12,10 +12,13 @@ mod crd;
 mod identity;
 mod machine_pool;
 mod managed_cluster;
+mod policy;
+mod rules;
 mod status;
 
 pub use self::{
-    control_plane::*, crd::*, identity::*, machine_pool::*, managed_cluster::*, status::*,
+    control_plane::*, crd::crds, identity::*, machine_pool::*, managed_cluster::*,
+    policy::policies, status::*,
 };
 
 /// The API group of every kind.
@@ -27,3 +30,9 @@ pub const API_VERSION: &str = "infrastructure.cluster.x-k8s.io/v1beta1";
 /// The annotation in which the controller records defaults that must not move, as a JSON object
 /// from field path to string.
 pub const PINNED_ANNOTATION: &str = "capaso/pinned";
+
+/// Keeps a zero value out of the schema's defaults. CAPZ's schema requires these fields, but its
+/// webhook filled them with zeros, so manifests leave them out.
+fn is_zero<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

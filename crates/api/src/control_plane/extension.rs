@@ -12,6 +12,8 @@ pub struct AddonProfile {
     /// The name that AKS knows the add-on by, such as `azurepolicy`.
     pub name: String,
     /// Turns the add-on on or off.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "crate::is_zero")]
     pub enabled: bool,
     /// The settings of the add-on.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

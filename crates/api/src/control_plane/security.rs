@@ -34,6 +34,8 @@ pub struct ApiServerAccessProfile {
 pub struct AadProfile {
     /// Turns on the integration that AKS manages, together with Azure RBAC for Kubernetes. It
     /// cannot be turned off.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "crate::is_zero")]
     pub managed: bool,
     /// The object IDs of the Entra groups that administer the cluster.
     #[serde(rename = "adminGroupObjectIDs")]
@@ -96,6 +98,8 @@ pub struct SecurityProfile {
 #[serde(rename_all = "camelCase")]
 pub struct KeyVaultKms {
     /// Turns encryption on or off.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "crate::is_zero")]
     pub enabled: bool,
     /// The URL of the key, with its version.
     #[serde(rename = "keyID")]
@@ -131,6 +135,8 @@ pub struct Defender {
     #[serde(rename = "logAnalyticsWorkspaceResourceID")]
     pub log_analytics_workspace_resource_id: String,
     /// Threat detection.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "crate::is_zero")]
     pub security_monitoring: SecurityMonitoring,
 }
 
@@ -139,6 +145,8 @@ pub struct Defender {
 #[serde(rename_all = "camelCase")]
 pub struct SecurityMonitoring {
     /// Turns threat detection on or off.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "crate::is_zero")]
     pub enabled: bool,
 }
 
@@ -147,6 +155,8 @@ pub struct SecurityMonitoring {
 #[serde(rename_all = "camelCase")]
 pub struct ImageCleaner {
     /// Turns the cleaner on or off.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "crate::is_zero")]
     pub enabled: bool,
     /// The hours between two runs.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -159,5 +169,7 @@ pub struct ImageCleaner {
 #[serde(rename_all = "camelCase")]
 pub struct WorkloadIdentity {
     /// Turns workload identity on or off.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "crate::is_zero")]
     pub enabled: bool,
 }

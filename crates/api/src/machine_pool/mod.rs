@@ -191,6 +191,8 @@ pub struct Taint {
     /// The key of the taint.
     pub key: String,
     /// The value of the taint, which may be empty.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "crate::is_zero")]
     pub value: String,
     /// What happens to pods that do not tolerate it.
     #[schemars(extend("enum" = ["NoSchedule", "NoExecute", "PreferNoSchedule"]))]

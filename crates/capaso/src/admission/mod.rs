@@ -1,0 +1,108 @@
+//! The API server's verdict on an object, reached offline from the CRDs and policies that we ship.
+
+mod metadata;
+mod rules;
+mod schema;
+
+use std::{fmt, sync::LazyLock};
+
+use serde_json::Value;
+
+/// One reason to refuse an object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// The field, such as `spec.taints[0].effect`.
+    pub path: String,
+    /// The rule and the remedy.
+    pub message: String,
+}
+
+impl Finding {
+    fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            path: path.into(),
+            message: message.into(),
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path, self.message)
+    }
+}
+
+/// Judges the creation of `object`, or the update to it from `old`. Other projects' kinds pass.
+pub fn check(object: &Value, old: Option<&Value>) -> Vec<Finding> {
+    let Some(crd) = crd_of(object) else {
+        return Vec::new();
+    };
+    let (object, findings) = store(crd, object);
+    // Rules rely on the types that the schema promises.
+    if !findings.is_empty() {
+        return findings;
+    }
+    let old = old.map(|old| store(crd, old).0);
+    rules::check(crd, &object, old.as_ref())
+}
+
+/// The quick part of [`check`]: names, types, required and unknown fields, enumerations, patterns
+/// and bounds.
+pub fn check_schema(object: &Value) -> Vec<Finding> {
+    crd_of(object)
+        .map(|crd| store(crd, object).1)
+        .unwrap_or_default()
+}
+
+fn crd_of(object: &Value) -> Option<&'static Value> {
+    static CRDS: LazyLock<Vec<Value>> = LazyLock::new(|| {
+        capaso_api::crds()
+            .iter()
+            .flat_map(serde_json::to_value)
+            .collect()
+    });
+    let group = text(object, "/apiVersion").split('/').next();
+    CRDS.iter().find(|crd| {
+        group == Some(text(crd, "/spec/group"))
+            && text(object, "/kind") == text(crd, "/spec/names/kind")
+    })
+}
+
+fn schema_of<'a>(crd: &'a Value, object: &Value) -> Option<&'a Value> {
+    let (_, version) = text(object, "/apiVersion").split_once('/')?;
+    let served = list(crd, "/spec/versions")
+        .iter()
+        .find(|served| text(served, "/name") == version)?;
+    served.pointer("/schema/openAPIV3Schema")
+}
+
+/// The object as the server would store it, with its defaults, and what is wrong with its form.
+fn store(crd: &Value, object: &Value) -> (Value, Vec<Finding>) {
+    let mut object = object.clone();
+    let Some(schema) = schema_of(crd, &object) else {
+        let message = format!("is not served; use {}", capaso_api::API_VERSION);
+        return (object, vec![Finding::new("apiVersion", message)]);
+    };
+    let mut findings = metadata::check(&mut object);
+    // Status is not written along with the object, but rules read that of the old one.
+    let unjudged = ["metadata", "status"].map(|name| object.as_object_mut()?.remove_entry(name));
+    schema::apply(schema, &mut object, "", &mut findings);
+    if let Some(fields) = object.as_object_mut() {
+        fields.extend(unjudged.into_iter().flatten());
+    }
+    (object, findings)
+}
+
+fn text<'a>(value: &'a Value, pointer: &str) -> &'a str {
+    value
+        .pointer(pointer)
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+}
+
+fn list<'a>(value: &'a Value, pointer: &str) -> &'a [Value] {
+    value
+        .pointer(pointer)
+        .and_then(Value::as_array)
+        .map_or(&[], Vec::as_slice)
+}

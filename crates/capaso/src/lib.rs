@@ -1,0 +1,4 @@
+//! The parts of the `capaso` command.
+
+pub mod admission;
+pub mod input;
