@@ -1,0 +1,81 @@
+//! Real Kubernetes, Cluster API and ASO processes around a simulated Azure.
+//!
+//! ```text
+//! Controller (capaso) ──▶ Management: etcd, kube-apiserver, kube-controller-manager,
+//!     │                               Cluster API core, ASO ──HTTPS_PROXY──▶ Cloud
+//!     ▼                                                                        │
+//! Workload: an address for each AKS cluster, one API server ◀────── Nodes ─────┘
+//! ```
+//!
+//! [`Bed`] starts one of each part. The parts also start alone: an [`ApiServer`] is enough to test
+//! admission, and several [`Management`] clusters can share one [`Cloud`].
+//!
+//! A part stops when it is dropped, and when this process ends in any way. Its tasks run on the
+//! Tokio runtime that started it. Logs stay in `target/bed/`. Programs come from [`tools`] on first
+//! use, so fetch them with [`Options::fetch_tools`] before entering a [`network`] namespace.
+//!
+//! ```no_run
+//! # async fn example() -> anyhow::Result<()> {
+//! use capaso_bed::{Bed, Controller, ControllerOptions, Options, manifest};
+//!
+//! let bed = Bed::start(Options::default()).await?;
+//! let capaso = Controller::start(&bed.management, &bed.cloud, ControllerOptions::default()).await?;
+//! let objects = bed.management.server().objects()?;
+//! for object in manifest::read("cluster.yaml".as_ref())? {
+//!     objects.apply(&object).await?;
+//! }
+//! let provisioned = |cluster: &serde_json::Value| cluster["status"]["phase"] == "Provisioned";
+//! objects.until("Cluster", "default", |all| all.iter().any(provisioned).then_some(())).await?;
+//! # Ok(()) }
+//! ```
+
+mod api_server;
+mod audit;
+mod authority;
+mod cloud;
+mod controller;
+mod crd;
+mod folder;
+mod management;
+pub mod manifest;
+pub mod network;
+mod objects;
+mod process;
+pub mod tools;
+mod workload;
+
+use anyhow::Result;
+
+pub use crate::api_server::{ApiServer, ApiServerOptions};
+pub use crate::audit::Request;
+pub use crate::authority::Authority;
+pub use crate::cloud::Cloud;
+pub use crate::controller::{Controller, ControllerOptions, capaso_binary};
+pub use crate::folder::repository;
+pub use crate::management::{ASO_KINDS, AsoOptions, Management, Options};
+pub use crate::objects::Objects;
+pub use crate::process::Process;
+pub use crate::workload::Workload;
+
+/// A management cluster, and the Azure in which it makes workload clusters.
+pub struct Bed {
+    pub management: Management,
+    pub workload: Workload,
+    pub cloud: Cloud,
+}
+
+impl Bed {
+    /// Returns once every part answers.
+    pub async fn start(options: Options) -> Result<Self> {
+        let cloud = Cloud::start().await?;
+        let (management, workload) = tokio::try_join!(
+            Management::start(&cloud, options),
+            Workload::start(cloud.azure(), ApiServerOptions::default()),
+        )?;
+        Ok(Self {
+            management,
+            workload,
+            cloud,
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! The harness of capaso's black-box scenarios, which are in `tests/scenarios`, a module a topic.
+//!
+//! A scenario starts a [`World`]: a namespace, a subscription and a capaso of its own, on a bed that
+//! all scenarios share. Its methods panic when they fail, and a wait that runs out prints the
+//! world's objects, capaso's log and Azure's journal.
+//!
+//! ```no_run
+//! # async fn example(manifests: &str) {
+//! use capaso_scenarios::World;
+//! use serde_json::json;
+//!
+//! let world = World::start().await;
+//! world.apply(manifests).await;
+//! world.until_running("aks").await;
+//!
+//! world.patch("MachinePool", "aks-pool1", json!({"spec": {"replicas": 3}})).await;
+//! world.until("MachinePool", "aks-pool1", |pool| pool["status"]["readyReplicas"] == 3).await;
+//! world.assert_silent().await;
+//! # }
+//! ```
+//!
+//! `cargo build` must come first, since capaso runs as a program. `--test-threads 6` suits two cores.
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `CAPASO_BIN` | The program to test, in place of the one in `target/` |
+//! | `CAPASO_TIMEOUT` | The seconds that one wait may take, in place of 120 |
+//! | `CAPASO_NETWORK=host` | Do not start over in a network namespace |
+
+mod condition;
+mod namespace;
+mod report;
+mod shared;
+mod silence;
+mod wait;
+mod world;
+
+pub use capaso_bed::{AsoOptions, Options, Request, Workload};
+pub use simulated_azure::{Azure, Call, Credential, Method};
+
+pub use crate::condition::{Condition, condition};
+pub use crate::namespace::{Event, Namespace};
+pub use crate::world::{Setup, World};
+
+/// Ends the scenario with the whole chain of an error.
+pub(crate) trait OrFail<T> {
+    fn or_fail(self) -> T;
+}
+
+impl<T, E: Into<anyhow::Error>> OrFail<T> for Result<T, E> {
+    #[track_caller]
+    fn or_fail(self) -> T {
+        match self {
+            Ok(value) => value,
+            Err(error) => panic!("{:#}", error.into()),
+        }
+    }
+}
+
+pub(crate) fn text(value: &serde_json::Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

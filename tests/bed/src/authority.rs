@@ -1,0 +1,72 @@
+//! Certificates and tokens, new for every run.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use rcgen::{
+    BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType,
+    ExtendedKeyUsagePurpose, IsCa, KeyPair,
+};
+
+use crate::folder;
+
+/// A certificate authority for servers on loopback.
+pub struct Authority(CertifiedIssuer<'static, KeyPair>);
+
+impl Authority {
+    pub fn new() -> Result<Self> {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params
+            .distinguished_name
+            .push(DnType::CommonName, "capaso test bed");
+        Ok(Self(CertifiedIssuer::self_signed(
+            params,
+            KeyPair::generate()?,
+        )?))
+    }
+
+    /// The certificate, as PEM.
+    pub fn pem(&self) -> String {
+        self.0.pem()
+    }
+
+    /// The private key, as PEM.
+    pub fn key_pem(&self) -> String {
+        self.0.key().serialize_pem()
+    }
+
+    /// The certificate as a kubeconfig or a `caBundle` holds it.
+    pub fn bundle(&self) -> String {
+        BASE64_STANDARD.encode(self.pem())
+    }
+
+    pub(crate) fn der(&self) -> Vec<u8> {
+        self.0.der().to_vec()
+    }
+
+    pub(crate) fn issue(&self) -> Result<(Certificate, KeyPair)> {
+        let mut params = CertificateParams::new(["127.0.0.1".into(), "localhost".into()])?;
+        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        let key = KeyPair::generate()?;
+        Ok((params.signed_by(&key, &self.0)?, key))
+    }
+
+    /// Writes `tls.crt` and `tls.key`, the names that controller-runtime looks for.
+    pub(crate) fn issue_into(&self, folder: &Path) -> Result<(String, String)> {
+        let (certificate, key) = self.issue()?;
+        Ok((
+            folder::write(folder, "tls.crt", certificate.pem())?,
+            folder::write(folder, "tls.key", key.serialize_pem())?,
+        ))
+    }
+}
+
+pub(crate) fn random_token() -> Result<String> {
+    let mut bytes = [0; 24];
+    File::open("/dev/urandom")?.read_exact(&mut bytes)?;
+    Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
+}

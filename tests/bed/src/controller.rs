@@ -1,0 +1,226 @@
+//! `capaso run`, under the ServiceAccount that `manifests/` ships.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use http::Method;
+use serde_json::{Value, json};
+
+use crate::audit::{Request, Trail};
+use crate::cloud::Cloud;
+use crate::folder;
+use crate::management::Management;
+use crate::network::{self, free_port};
+use crate::objects::text;
+use crate::process::{Process, last_words};
+
+pub(crate) const NAMESPACE: &str = "capaso-system";
+pub(crate) const SERVICE_ACCOUNT: &str = "capaso";
+
+/// `CAPASO_BIN`, or else the `capaso` that was built with the same profile as this program.
+pub fn capaso_binary() -> Result<PathBuf> {
+    if let Some(given) = env::var_os("CAPASO_BIN") {
+        return Ok(given.into());
+    }
+    let this = env::current_exe()?;
+    // Tests are one folder down, in `deps`.
+    let profile = this
+        .ancestors()
+        .skip(1)
+        .find(|folder| !folder.ends_with("deps"));
+    Ok(profile
+        .context("this program is in no folder")?
+        .join("capaso"))
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ControllerOptions {
+    /// By default [`capaso_binary`].
+    pub binary: Option<PathBuf>,
+    /// The namespaces to watch. None means all.
+    pub namespaces: Vec<String>,
+    /// More flags for `capaso run`.
+    pub flags: Vec<String>,
+    /// More environment, on top of [`Cloud::env`].
+    pub env: Vec<(String, String)>,
+}
+
+/// One capaso, with a token of its own so that its requests can be told from those of others.
+pub struct Controller {
+    command: Mutex<Command>,
+    process: Mutex<Option<Arc<Process>>>,
+    trail: Mutex<Trail>,
+    kubeconfig: PathBuf,
+    log: PathBuf,
+    health_port: u16,
+    metrics_port: u16,
+}
+
+impl Controller {
+    /// Starts capaso, and waits until its caches have synced.
+    pub async fn start(
+        management: &Management,
+        cloud: &Cloud,
+        options: ControllerOptions,
+    ) -> Result<Self> {
+        let this = Self::stopped(management, cloud, options).await?;
+        this.restart().await?;
+        Ok(this)
+    }
+
+    /// A capaso that does not run until [`restart`](Self::restart) or [`spawn`](Self::spawn).
+    pub async fn stopped(
+        management: &Management,
+        cloud: &Cloud,
+        options: ControllerOptions,
+    ) -> Result<Self> {
+        let server = management.server();
+        let folder = folder::create("capaso")?;
+        let (token, token_id) = request_token(management).await?;
+        let kubeconfig = folder::write(&folder, "kubeconfig", server.kubeconfig_for(&token))?;
+        let (health_port, metrics_port) = (free_port()?, free_port()?);
+
+        let mut command = Command::new(options.binary.map_or_else(capaso_binary, Ok)?);
+        command.env_clear().envs(cloud.env()).envs(options.env);
+        command.args(["run", "--kubeconfig", &kubeconfig]);
+        for namespace in &options.namespaces {
+            command.args(["--namespace", namespace]);
+        }
+        command.args(["--health-addr", &format!("127.0.0.1:{health_port}")]);
+        command.args([
+            "--diagnostics-address",
+            &format!("127.0.0.1:{metrics_port}"),
+        ]);
+        command.args(options.flags);
+        Ok(Self {
+            command: Mutex::new(command),
+            process: Mutex::default(),
+            trail: Mutex::new(Trail::new(server.folder(), &token_id)?),
+            kubeconfig: kubeconfig.into(),
+            log: folder.join("capaso.log"),
+            health_port,
+            metrics_port,
+        })
+    }
+
+    /// Kills capaso if it runs, starts it again, and waits until its caches have synced.
+    pub async fn restart(&self) -> Result<()> {
+        self.spawn()?;
+        self.process()?.until_ready(|| self.is_ready()).await
+    }
+
+    /// Like [`restart`](Self::restart) without the wait, as for one that will not get the lease.
+    pub fn spawn(&self) -> Result<()> {
+        self.kill();
+        let process = Process::spawn(&mut lock(&self.command), &self.log);
+        let process = process.context("cannot run capaso: run `cargo build`, or set CAPASO_BIN")?;
+        *lock(&self.process) = Some(Arc::new(process));
+        Ok(())
+    }
+
+    /// Ends capaso as a crash would.
+    pub fn kill(&self) {
+        lock(&self.process).take();
+    }
+
+    /// Ends capaso with SIGTERM.
+    pub async fn stop(&self) -> Result<ExitStatus> {
+        let status = self.process()?.terminate().await;
+        self.kill();
+        status
+    }
+
+    /// Fails if capaso has ended by itself.
+    pub fn check(&self) -> Result<()> {
+        self.process().map_or(Ok(()), |process| process.check())
+    }
+
+    /// The process ID, unless it was stopped.
+    pub fn id(&self) -> Option<u32> {
+        self.process().ok().map(|process| process.id())
+    }
+
+    /// The ServiceAccount's kubeconfig file.
+    pub fn kubeconfig(&self) -> &Path {
+        &self.kubeconfig
+    }
+
+    /// The file with all that it has printed, across restarts.
+    pub fn log(&self) -> &Path {
+        &self.log
+    }
+
+    /// The log's path and its last lines.
+    pub fn log_tail(&self, lines: usize) -> String {
+        last_words(&self.log, lines)
+    }
+
+    /// The status of a GET of `/healthz` or `/readyz`.
+    pub async fn probe(&self, path: &str) -> Result<u16> {
+        Ok(network::get(self.health_port, path).await?.0)
+    }
+
+    pub async fn is_ready(&self) -> bool {
+        network::is_ready(self.health_port).await
+    }
+
+    /// The text of `/metrics`.
+    pub async fn metrics(&self) -> Result<String> {
+        let answer = network::get(self.metrics_port, "/metrics").await;
+        let (status, text) = answer.context("cannot read capaso's /metrics")?;
+        ensure!(status == 200, "capaso's /metrics answered {status}");
+        Ok(text)
+    }
+
+    /// The sum of a metric over all its labels. A metric that is absent is an error.
+    pub async fn metric(&self, name: &str) -> Result<f64> {
+        let metrics = self.metrics().await?;
+        let samples = metrics
+            .lines()
+            .filter(|line| line.split(['{', ' ']).next() == Some(name));
+        let values = samples.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok());
+        values
+            .reduce(|sum, value| sum + value)
+            .with_context(|| format!("/metrics has no {name}"))
+    }
+
+    /// Whether its caches have synced, and no owner is waiting or being reconciled.
+    pub async fn is_idle(&self) -> Result<bool> {
+        Ok(self.is_ready().await && self.metric("capaso_queue_depth").await? == 0.0)
+    }
+
+    /// Its requests to the management cluster so far, across restarts, without watches and leases.
+    pub fn requests(&self) -> Result<Vec<Request>> {
+        Ok(lock(&self.trail).read()?.to_vec())
+    }
+
+    fn process(&self) -> Result<Arc<Process>> {
+        lock(&self.process).clone().context("capaso is stopped")
+    }
+}
+
+/// A new token of the ServiceAccount, and the ID by which the audit log knows it.
+async fn request_token(management: &Management) -> Result<(String, String)> {
+    let path = format!("/api/v1/namespaces/{NAMESPACE}/serviceaccounts/{SERVICE_ACCOUNT}/token");
+    let request = json!({"spec": {"expirationSeconds": 30 * 24 * 3600}});
+    let objects = management.server().objects()?;
+    let answer = objects
+        .send(Method::POST, &path, "application/json", &request)
+        .await;
+    let answer = answer.context("cannot get a token for capaso's ServiceAccount")?;
+    let token = text(&answer["status"]["token"]);
+    let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1).unwrap_or_default())?;
+    let claims: Value = serde_json::from_slice(&claims)?;
+    let id = claims["jti"]
+        .as_str()
+        .context("the ServiceAccount's token has no ID")?;
+    Ok((token.to_owned(), id.to_owned()))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,370 @@
+//! A management cluster: an API server, its garbage collector, Cluster API and ASO.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use crate::api_server::{ApiServer, ApiServerOptions};
+use crate::cloud::Cloud;
+use crate::controller::{NAMESPACE, SERVICE_ACCOUNT};
+use crate::crd::{Webhooks, movable};
+use crate::network::{free_port, is_listening, is_ready};
+use crate::process::{Process, go_server};
+use crate::{manifest, repository, tools};
+
+/// The kinds of ASO that are installed, with the names of their CRDs. Each one slows the start.
+pub const ASO_KINDS: &[(&str, &str)] = &[
+    ("ResourceGroup", "resourcegroups.resources.azure.com"),
+    ("VirtualNetwork", "virtualnetworks.network.azure.com"),
+    (
+        "VirtualNetworksSubnet",
+        "virtualnetworkssubnets.network.azure.com",
+    ),
+    ("PrivateEndpoint", "privateendpoints.network.azure.com"),
+    (
+        "ManagedCluster",
+        "managedclusters.containerservice.azure.com",
+    ),
+    (
+        "ManagedClustersAgentPool",
+        "managedclustersagentpools.containerservice.azure.com",
+    ),
+    (
+        "MaintenanceConfiguration",
+        "maintenanceconfigurations.containerservice.azure.com",
+    ),
+    ("Fleet", "fleets.containerservice.azure.com"),
+    ("FleetsMember", "fleetsmembers.containerservice.azure.com"),
+    ("Extension", "extensions.kubernetesconfiguration.azure.com"),
+];
+
+/// What a management cluster holds. The default is everything.
+#[derive(Clone)]
+pub struct Options {
+    /// `None` leaves out ASO and its CRDs, and does not build it.
+    pub aso: Option<AsoOptions>,
+    /// Whether to install capaso's CRDs, admission policies and roles from this checkout.
+    pub install_capaso: bool,
+    /// More CRDs, installed in time for the garbage collector to know them.
+    pub crds: Vec<Value>,
+    pub api_server: ApiServerOptions,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct AsoOptions {
+    /// More environment, such as `AZURE_SYNC_PERIOD` or a sovereign cloud's endpoints.
+    pub env: Vec<(String, String)>,
+    /// Kinds of [`ASO_KINDS`] to leave out until [`Management::add_aso_kind`].
+    pub without: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            aso: Some(AsoOptions::default()),
+            install_capaso: true,
+            crds: Vec::new(),
+            api_server: ApiServerOptions::default(),
+        }
+    }
+}
+
+impl Options {
+    /// Builds or installs all that a bed with these options needs to start. It blocks.
+    pub fn fetch_tools(&self) -> Result<()> {
+        tools::kubernetes()?;
+        tools::etcd()?;
+        tools::cluster_api()?;
+        tools::cluster_api_crds()?;
+        tools::cluster_api_webhooks()?;
+        if self.aso.is_some() {
+            tools::aso()?;
+            tools::aso_crds()?;
+        }
+        Ok(())
+    }
+}
+
+/// A running management cluster. capaso itself is a [`Controller`](crate::Controller).
+pub struct Management {
+    aso: Option<Aso>,
+    cluster_api: Process,
+    collector: Mutex<Option<Process>>,
+    server: ApiServer,
+}
+
+struct Aso {
+    process: Mutex<Option<Process>>,
+    webhooks: Webhooks,
+    env: Vec<(String, String)>,
+}
+
+impl Management {
+    /// Returns once the CRDs are served and every webhook answers.
+    pub async fn start(cloud: &Cloud, options: Options) -> Result<Self> {
+        let mut aso_crds = Vec::new();
+        if let Some(aso) = &options.aso {
+            aso.without
+                .iter()
+                .try_for_each(|kind| aso_crd_name(kind).map(drop))?;
+            let kinds = ASO_KINDS
+                .iter()
+                .filter(|(kind, _)| !aso.without.iter().any(|k| k == kind));
+            aso_crds.extend(kinds.map(|(_, crd)| *crd));
+        }
+        let install_capaso = options.install_capaso;
+        let (server, manifests) = tokio::try_join!(
+            ApiServer::start_as("management", options.api_server),
+            tools::fetch(move || Manifests::read(&aso_crds, install_capaso)),
+        )?;
+
+        let core = Webhooks::new(free_port()?, server.authority());
+        let aso = Webhooks::new(free_port()?, server.authority());
+        let (mut crds, others) = manifests.served_by(&core, &aso);
+        crds.extend(options.crds);
+        server.install_crds(&crds).await?;
+        let objects = server.objects()?;
+        for object in &others {
+            objects.apply(object).await?;
+        }
+
+        let aso = options.aso.map(|options| Aso {
+            process: Mutex::default(),
+            webhooks: aso,
+            env: [cloud.env(), options.env].concat(),
+        });
+        let start_aso = async {
+            match &aso {
+                Some(aso) => aso.start(&server).await,
+                None => Ok(()),
+            }
+        };
+        let (cluster_api, collector, ()) = tokio::try_join!(
+            start_cluster_api(&server, core.port, cloud),
+            start_collector(&server),
+            start_aso,
+        )?;
+        Ok(Self {
+            aso,
+            cluster_api,
+            collector: Mutex::new(Some(collector)),
+            server,
+        })
+    }
+
+    pub fn server(&self) -> &ApiServer {
+        &self.server
+    }
+
+    /// `clusterctl` for this cluster, kept off the network; add its arguments. It blocks while the
+    /// program is built.
+    pub fn clusterctl(&self) -> Result<Command> {
+        let home = self.server.folder();
+        let mut command = Command::new(tools::clusterctl()?);
+        command
+            .env_clear()
+            .env("HOME", home)
+            .env("XDG_CONFIG_HOME", home);
+        command.env("KUBECONFIG", self.server.kubeconfig());
+        command.env("CLUSTERCTL_DISABLE_VERSIONCHECK", "true");
+        Ok(command)
+    }
+
+    /// Installs a kind that [`AsoOptions::without`] left out, and restarts what must learn of it.
+    pub async fn add_aso_kind(&self, kind: &str) -> Result<()> {
+        let (aso, name) = (self.aso()?, aso_crd_name(kind)?);
+        let crds = tools::fetch(move || tools::aso_crd(name)).await?;
+        let crds: Vec<_> = crds
+            .into_iter()
+            .map(|crd| aso_crd(crd, &aso.webhooks))
+            .collect();
+        self.server.install_crds(&crds).await?;
+        aso.start(&self.server).await?;
+        // By itself the garbage collector looks for new kinds only twice a minute.
+        let collector = start_collector(&self.server).await?;
+        *lock(&self.collector) = Some(collector);
+        Ok(())
+    }
+
+    /// Kills ASO. Its webhooks, conversion too, fail until [`restart_aso`](Self::restart_aso).
+    pub fn stop_aso(&self) -> Result<()> {
+        lock(&self.aso()?.process).take();
+        Ok(())
+    }
+
+    /// Kills ASO if it runs, and starts it again. It then reconciles every object.
+    pub async fn restart_aso(&self) -> Result<()> {
+        self.aso()?.start(&self.server).await
+    }
+
+    /// Fails if one of the processes has ended by itself.
+    pub fn check(&self) -> Result<()> {
+        self.server.check()?;
+        self.cluster_api.check()?;
+        let mut others = self
+            .aso
+            .iter()
+            .map(|aso| &aso.process)
+            .chain([&self.collector]);
+        others.try_for_each(|process| lock(process).as_ref().map_or(Ok(()), Process::check))
+    }
+
+    fn aso(&self) -> Result<&Aso> {
+        self.aso
+            .as_ref()
+            .context("this management cluster was started without ASO")
+    }
+}
+
+/// All that is installed, as its providers publish it.
+#[derive(Default)]
+struct Manifests {
+    core_crds: Vec<Value>,
+    core_webhooks: Vec<Value>,
+    aso_crds: Vec<Value>,
+    aso_webhooks: Vec<Value>,
+    capaso_crds: Vec<Value>,
+    capaso: Vec<Value>,
+}
+
+impl Manifests {
+    fn read(aso_crds: &[&str], install_capaso: bool) -> Result<Self> {
+        let mut all = Self {
+            core_crds: tools::cluster_api_crds()?,
+            core_webhooks: tools::cluster_api_webhooks()?,
+            ..Self::default()
+        };
+        for name in aso_crds {
+            all.aso_crds.extend(tools::aso_crd(name)?);
+        }
+        if !aso_crds.is_empty() {
+            all.aso_webhooks = tools::aso_webhooks()?;
+        }
+        if install_capaso {
+            all.capaso_crds = manifest::read(&repository().join("crds"))?;
+            all.capaso = vec![
+                json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE}}),
+                json!({"apiVersion": "v1", "kind": "ServiceAccount",
+                       "metadata": {"name": SERVICE_ACCOUNT, "namespace": NAMESPACE}}),
+            ];
+            for path in ["manifests/rbac.yaml", "manifests/policies"] {
+                all.capaso.extend(manifest::read(&repository().join(path))?);
+            }
+        }
+        Ok(all)
+    }
+
+    /// The CRDs and the other objects, with their webhooks on loopback.
+    fn served_by(self, core: &Webhooks, aso: &Webhooks) -> (Vec<Value>, Vec<Value>) {
+        let mut crds: Vec<_> = self
+            .aso_crds
+            .into_iter()
+            .map(|crd| aso_crd(crd, aso))
+            .collect();
+        crds.extend(
+            self.core_crds
+                .into_iter()
+                .map(|crd| movable(core.converting(crd))),
+        );
+        crds.extend(self.capaso_crds.into_iter().map(movable));
+
+        let is_installed = |name: &str| ASO_KINDS.iter().any(|(_, crd)| *crd == name);
+        let mut others = self.capaso;
+        others.extend(
+            self.core_webhooks
+                .into_iter()
+                .map(|c| core.admitting("capi", c, |_| true)),
+        );
+        others.extend(
+            self.aso_webhooks
+                .into_iter()
+                .map(|c| aso.admitting("aso", c, is_installed)),
+        );
+        (crds, others)
+    }
+}
+
+fn aso_crd_name(kind: &str) -> Result<&'static str> {
+    let known = ASO_KINDS.iter().find(|(known, _)| *known == kind);
+    Ok(known
+        .with_context(|| format!("the bed does not install {kind}: add it to ASO_KINDS"))?
+        .1)
+}
+
+fn aso_crd(crd: Value, webhooks: &Webhooks) -> Value {
+    let mut crd = movable(webhooks.converting(crd));
+    // ASO serves only the CRDs that carry this label.
+    crd["metadata"]["labels"]["app.kubernetes.io/name"] = json!("azure-service-operator");
+    crd
+}
+
+impl Aso {
+    async fn start(&self, server: &ApiServer) -> Result<()> {
+        lock(&self.process).take();
+        let port = self.webhooks.port;
+        let mut command = go_server(&tools::fetch(tools::aso).await?);
+        command
+            .env("KUBECONFIG", server.kubeconfig())
+            .env("POD_NAMESPACE", NAMESPACE);
+        command.envs(self.env.clone());
+        command.args([
+            "--crd-management=none",
+            &format!("--webhook-port={port}"),
+            "--v=2",
+        ]);
+        // The API server's certificate is for the same address.
+        command.arg("--webhook-cert-dir").arg(server.folder());
+        let process = Process::spawn(&mut command, &log(server, "aso"))?;
+        // Its `/readyz` answers before the webhooks do.
+        process.until_ready(|| is_listening(port)).await?;
+        *lock(&self.process) = Some(process);
+        Ok(())
+    }
+}
+
+async fn start_cluster_api(server: &ApiServer, port: u16, cloud: &Cloud) -> Result<Process> {
+    let health = free_port()?;
+    let mut command = go_server(&tools::fetch(tools::cluster_api).await?);
+    // The proxy refuses a workload cluster that is not on loopback.
+    command
+        .envs(cloud.env())
+        .arg("--kubeconfig")
+        .arg(server.kubeconfig());
+    command
+        .arg("--webhook-cert-dir")
+        .arg(server.folder())
+        .args([
+            &format!("--webhook-port={port}"),
+            &format!("--health-addr=127.0.0.1:{health}"),
+            "--diagnostics-address=0",
+            "--feature-gates=ClusterTopology=true,RuntimeSDK=true,ReconcilerRateLimiting=false",
+            "--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
+        ]);
+    let process = Process::spawn(&mut command, &log(server, "cluster-api"))?;
+    process.until_ready(|| is_ready(health)).await?;
+    Ok(process)
+}
+
+/// kube-controller-manager, with only what deletion needs.
+async fn start_collector(server: &ApiServer) -> Result<Process> {
+    let mut command = go_server(&tools::fetch(tools::kubernetes).await?.controller_manager);
+    command.arg("--kubeconfig").arg(server.kubeconfig()).args([
+        "--controllers=garbage-collector-controller,namespace-controller",
+        "--leader-elect=false",
+        "--secure-port=0",
+        "--kube-api-qps=200",
+        "--kube-api-burst=400",
+    ]);
+    Process::spawn(&mut command, &log(server, "kube-controller-manager"))
+}
+
+fn log(server: &ApiServer, program: &str) -> PathBuf {
+    server.folder().join(format!("{program}.log"))
+}
+
+fn lock(process: &Mutex<Option<Process>>) -> MutexGuard<'_, Option<Process>> {
+    process.lock().unwrap_or_else(PoisonError::into_inner)
+}

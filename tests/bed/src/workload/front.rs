@@ -1,0 +1,155 @@
+//! One cluster's address: it checks the token, hides other clusters' Nodes, and passes the rest on.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::Result;
+use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
+use http::{Request, Response, StatusCode};
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use kube::client::Body;
+use rustls::pki_types::PrivatePkcs8KeyDer;
+use serde_json::{Value, json};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
+use tokio_rustls::TlsAcceptor;
+
+use super::{AKS_SERVER_ID, Shared, Workload};
+use crate::authority::{Authority, random_token};
+
+const NODES: &str = "/api/v1/nodes";
+
+pub(super) struct Front {
+    pub(super) url: String,
+    pub(super) token: String,
+    cluster_id: String,
+    shared: Arc<Shared>,
+}
+
+pub(super) fn acceptor(authority: &Authority) -> Result<TlsAcceptor> {
+    let (certificate, key) = authority.issue()?;
+    let key = PrivatePkcs8KeyDer::from(key.serialize_der());
+    let config = rustls::ServerConfig::builder()
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate.der().clone()], key.into())?;
+    Ok(Arc::new(config).into())
+}
+
+impl Front {
+    pub(super) fn bind(cluster_id: &str, shared: Arc<Shared>) -> Result<(Arc<Self>, TcpListener)> {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
+        listener.set_nonblocking(true)?;
+        let url = format!("https://{}", listener.local_addr()?);
+        let front = Self {
+            url,
+            token: random_token()?,
+            cluster_id: cluster_id.into(),
+            shared,
+        };
+        Ok((Arc::new(front), TcpListener::from_std(listener)?))
+    }
+
+    pub(super) async fn serve(self: Arc<Self>, listener: TcpListener) {
+        let mut connections = JoinSet::new();
+        loop {
+            match listener.accept().await {
+                Ok((stream, _)) => drop(connections.spawn(self.clone().until_cut_off(stream))),
+                Err(_) => tokio::time::sleep(crate::process::POLL).await,
+            }
+            while connections.try_join_next().is_some() {}
+        }
+    }
+
+    async fn until_cut_off(self: Arc<Self>, stream: TcpStream) {
+        let id = format!("{}/", self.cluster_id);
+        let covers_us =
+            |scopes: &BTreeSet<String>| scopes.iter().any(|s| id.starts_with(&format!("{s}/")));
+        let mut unreachable = self.shared.unreachable.subscribe();
+        tokio::select! {
+            biased;
+            _ = unreachable.wait_for(covers_us) => {}
+            // A client that hangs up is no news.
+            _ = self.converse(stream) => {}
+        }
+    }
+
+    async fn converse(self: &Arc<Self>, stream: TcpStream) -> Result<()> {
+        stream.set_nodelay(true)?;
+        let stream = TokioIo::new(self.shared.tls.accept(stream).await?);
+        let service = service_fn(|request| self.clone().answer(request));
+        Ok(http1::Builder::new()
+            .serve_connection(stream, service)
+            .await?)
+    }
+
+    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Response<Body>> {
+        let (mut head, body) = request.into_parts();
+        head.headers.remove(HOST);
+        let bearer = head.headers.remove(AUTHORIZATION);
+        let token = bearer
+            .as_ref()
+            .and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        if !token.is_some_and(|token| self.accepts(token)) {
+            return refusal(StatusCode::UNAUTHORIZED, "Unauthorized");
+        }
+
+        let (label, ours) = Workload::node_label(&self.cluster_id);
+        if head.uri.path() == NODES {
+            let query = with_selector(head.uri.query(), &format!("{label}%3D{ours}"));
+            head.uri = format!("{NODES}?{query}").parse()?;
+        } else if let Some(rest) = head.uri.path().strip_prefix(&format!("{NODES}/")) {
+            let name = rest.split('/').next().unwrap_or_default();
+            let get = Request::get(format!("{NODES}/{name}")).body(Vec::new())?;
+            let node = self.shared.backend.request::<Value>(get).await;
+            if node.is_ok_and(|node| node["metadata"]["labels"][label] != ours) {
+                return refusal(StatusCode::NOT_FOUND, "NotFound");
+            }
+        }
+        let body = Body::from(body.collect().await?.to_bytes());
+        Ok(self
+            .shared
+            .backend
+            .send(Request::from_parts(head, body))
+            .await?)
+    }
+
+    fn accepts(&self, token: &str) -> bool {
+        let issued = || self.shared.azure.token(token);
+        token == self.token
+            || issued().is_some_and(|t| t.is_valid() && t.scope.starts_with(AKS_SERVER_ID))
+    }
+}
+
+/// Adds a requirement to a query's label selector.
+fn with_selector(query: Option<&str>, requirement: &str) -> String {
+    let pairs = query
+        .unwrap_or_default()
+        .split('&')
+        .filter(|pair| !pair.is_empty());
+    let (given, mut others): (Vec<_>, Vec<_>) =
+        pairs.partition(|pair| pair.starts_with("labelSelector="));
+    let selector = match given
+        .first()
+        .filter(|pair| !pair.ends_with("labelSelector="))
+    {
+        Some(given) => format!("{given},{requirement}"),
+        None => format!("labelSelector={requirement}"),
+    };
+    others.push(&selector);
+    others.join("&")
+}
+
+fn refusal(status: StatusCode, reason: &str) -> Result<Response<Body>> {
+    let body = json!({
+        "apiVersion": "v1", "kind": "Status", "status": "Failure",
+        "code": status.as_u16(), "reason": reason, "message": status.canonical_reason(),
+    });
+    let response = Response::builder()
+        .status(status)
+        .header(CONTENT_TYPE, "application/json");
+    Ok(response.body(Body::from(body.to_string().into_bytes()))?)
+}

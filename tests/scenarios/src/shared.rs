@@ -1,0 +1,40 @@
+//! The bed that scenarios share.
+
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Result, anyhow};
+use capaso_bed::{Bed, Options, network, tools};
+use tokio::runtime::{Builder, Runtime};
+use tokio::sync::OnceCell;
+
+use crate::OrFail;
+
+/// Every test has a runtime that ends with it, so beds run on this one.
+pub(crate) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()
+        .or_fail()
+});
+
+/// Fetches the tools, and then starts the test binary over in a network namespace.
+static OFFLINE: LazyLock<Result<()>> = LazyLock::new(|| {
+    Options::default().fetch_tools()?;
+    tools::clusterctl()?;
+    network::enter()
+});
+
+/// Starts on first use. A failure is kept too, so that it is not waited for once a scenario.
+pub(crate) async fn bed() -> Result<Arc<Bed>> {
+    static BED: OnceCell<Result<Arc<Bed>>> = OnceCell::const_new();
+    let bed = BED.get_or_init(|| start(Options::default())).await;
+    bed.as_ref()
+        .cloned()
+        .map_err(|error| anyhow!("the shared bed did not start: {error:#}"))
+}
+
+pub(crate) async fn start(options: Options) -> Result<Arc<Bed>> {
+    OFFLINE.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+    Ok(Arc::new(RUNTIME.spawn(Bed::start(options)).await??))
+}

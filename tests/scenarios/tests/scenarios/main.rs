@@ -1,0 +1,3 @@
+//! capaso's scenarios. They are one program so that they can share one bed.
+
+mod bed;
