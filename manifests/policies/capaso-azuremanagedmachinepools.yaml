@@ -1,0 +1,72 @@
+# Generated from crates/api by `cargo xtask generate`. Do not edit.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: capaso-azuremanagedmachinepools
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: >-
+      oldObject == null || [dyn(object.spec), dyn(oldObject.spec)].exists(spec,
+      spec.exists(field, !(field in ['controlPlaneEndpoint', 'providerIDList']) && !(field
+      in dyn(object.spec) && field in dyn(oldObject.spec) && dyn(object.spec)[field] ==
+      dyn(oldObject.spec)[field])))
+    name: user-changed-spec
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+      apiVersions:
+      - v1beta1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - azuremanagedmachinepools
+  validations:
+  - expression: "variables.name.matches('^[a-z][a-z0-9]*$') && size(variables.name) <= ((has(object.spec.osType) ? object.spec.osType : '') == 'Windows' ? 6 : 12)"
+    message: "spec.name: AKS takes up to 12 lower-case letters and digits (6 for Windows), starting with a letter; set spec.name to such a name, since it defaults to metadata.name"
+  - expression: "(has(object.spec.mode) ? object.spec.mode : '') != 'System' || (has(object.spec.osType) ? object.spec.osType : '') != 'Windows'"
+    message: "spec.mode: a System pool must run Linux; make this a User pool"
+  - expression: "!(has(object.spec.scaling) && has(object.spec.scaling.maxSize)) || (has(object.spec.scaling) && has(object.spec.scaling.minSize) ? object.spec.scaling.minSize : 0) <= (has(object.spec.scaling) && has(object.spec.scaling.maxSize) ? object.spec.scaling.maxSize : 0)"
+    message: "spec.scaling.minSize: must not be above maxSize; lower it, or raise maxSize"
+  - expression: "(has(object.spec.subnetName) ? object.spec.subnetName : '') == '' || (has(object.spec.subnetName) ? object.spec.subnetName : '').matches('^[a-zA-Z0-9][a-zA-Z0-9._-]{0,78}[a-zA-Z0-9]$')"
+    message: "spec.subnetName: must be 2 to 80 letters, digits, dots, hyphens or underscores, with a letter or digit at each end"
+  - expression: "(has(object.spec.nodePublicIPPrefixID) ? object.spec.nodePublicIPPrefixID : '') == '' || (has(object.spec.nodePublicIPPrefixID) ? object.spec.nodePublicIPPrefixID : '').matches('(?i)^/?subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft[.]Network/publicIPPrefixes/[^/]+$')"
+    message: "spec.nodePublicIPPrefixID: must be the ARM ID of a public IP prefix, ending in /Microsoft.Network/publicIPPrefixes/<name>"
+  - expression: "(has(object.spec.nodeLabels) ? dyn(object.spec.nodeLabels) : {}).all(key, !key.startsWith('kubernetes.azure.com'))"
+    message: "spec.nodeLabels: the prefix kubernetes.azure.com belongs to AKS; use another"
+  - expression: "(has(object.spec.kubeletConfig) && has(object.spec.kubeletConfig.cpuCfsQuotaPeriod) ? object.spec.kubeletConfig.cpuCfsQuotaPeriod : '') == '' || (has(object.spec.kubeletConfig) && has(object.spec.kubeletConfig.cpuCfsQuotaPeriod) ? object.spec.kubeletConfig.cpuCfsQuotaPeriod : '').matches('ms$')"
+    message: "spec.kubeletConfig.cpuCfsQuotaPeriod: must be in milliseconds, such as 100ms"
+  - expression: "(has(object.spec.kubeletConfig) && has(object.spec.kubeletConfig.allowedUnsafeSysctls) ? object.spec.kubeletConfig.allowedUnsafeSysctls : []).all(name, name.matches('^(kernel[.](shm.+|msg.+|sem)|fs[.]mqueue[.].+|net[.].+)$'))"
+    message: "spec.kubeletConfig.allowedUnsafeSysctls: may only hold kernel.shm*, kernel.msg*, kernel.sem, fs.mqueue.* and net.*; remove the others"
+  - expression: >-
+      variables.portRange == '' || variables.portRange.matches('^[0-9]{1,5}
+      [0-9]{1,5}$') && [variables.portRange.split(' ').map(port, int(port))].all(ports, ports[0]
+      <= ports[1] && ports[0] >= 1024 && ports[0] <= 60999 && ports[1] >= 32768 &&
+      ports[1] <= 65000)
+    message: "spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange: must be two ports in order, the first from 1024 to 60999 and the last from 32768 to 65000, such as \"32768 60999\""
+  - expression: "(has(object.spec.name) ? object.spec.name : '') == (has(variables.old.spec.name) ? variables.old.spec.name : '') || (has(object.spec.name) ? object.spec.name : '') + (has(variables.old.spec.name) ? variables.old.spec.name : '') == object.metadata.name && '' in [(has(object.spec.name) ? object.spec.name : ''), (has(variables.old.spec.name) ? variables.old.spec.name : '')]"
+    message: "spec.name: cannot be changed; restore the earlier value, or replace this object"
+  - expression: "sets.equivalent((has(object.spec.availabilityZones) ? object.spec.availabilityZones : []), (has(variables.old.spec.availabilityZones) ? variables.old.spec.availabilityZones : []))"
+    message: "spec.availabilityZones: cannot be changed; restore the earlier value, or replace this object"
+  - expression: "[[(has(object.spec.kubeletConfig) ? dyn(object.spec.kubeletConfig) : {}), (has(variables.old.spec.kubeletConfig) ? dyn(variables.old.spec.kubeletConfig) : {})], [(has(variables.old.spec.kubeletConfig) ? dyn(variables.old.spec.kubeletConfig) : {}), (has(object.spec.kubeletConfig) ? dyn(object.spec.kubeletConfig) : {})]].all(pair, pair[0].all(key, key in pair[1] ? pair[0][key] == pair[1][key] : dyn(pair[0][key]) in [dyn(''), dyn([]), dyn({})]))"
+    message: "spec.kubeletConfig: cannot be changed; restore the earlier value, or replace this object"
+  - expression: "[[(has(object.spec.linuxOSConfig) ? dyn(object.spec.linuxOSConfig) : {}), (has(variables.old.spec.linuxOSConfig) ? dyn(variables.old.spec.linuxOSConfig) : {})], [(has(variables.old.spec.linuxOSConfig) ? dyn(variables.old.spec.linuxOSConfig) : {}), (has(object.spec.linuxOSConfig) ? dyn(object.spec.linuxOSConfig) : {})]].all(pair, pair[0].all(key, key in pair[1] ? pair[0][key] == pair[1][key] : dyn(pair[0][key]) in [dyn(''), dyn([]), dyn({})]))"
+    message: "spec.linuxOSConfig: cannot be changed; restore the earlier value, or replace this object"
+  variables:
+  - expression: "oldObject == null ? object : oldObject"
+    name: old
+  - expression: "(has(object.spec.name) ? object.spec.name : '') != '' ? (has(object.spec.name) ? object.spec.name : '') : object.metadata.name"
+    name: name
+  - expression: "(has(object.spec.linuxOSConfig) && has(object.spec.linuxOSConfig.sysctls) && has(object.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange) ? object.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange : '')"
+    name: portRange
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: capaso-azuremanagedmachinepools
+spec:
+  policyName: capaso-azuremanagedmachinepools
+  validationActions:
+  - Deny
