@@ -5,11 +5,35 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::json;
 
+use crate::Response;
 use crate::cloud::Cloud;
 use crate::message::Error;
-use crate::{Proof, Response, Token};
 
 const DEFAULT_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// An access token that Entra or the managed identity endpoint issued.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub access_token: String,
+    pub client_id: String,
+    /// Empty for a managed identity.
+    pub tenant_id: String,
+    /// As asked for, such as `https://management.core.windows.net//.default`.
+    pub scope: String,
+    /// Such as `login.microsoftonline.us`. Empty for a managed identity.
+    pub authority_host: String,
+    pub proof: Proof,
+    pub expires_at: SystemTime,
+}
+
+/// How a client proved who it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Proof {
+    Secret(String),
+    /// A JWT: signed with a certificate, or the federated token of workload identity.
+    Assertion(String),
+    ManagedIdentity,
+}
 
 /// A query or a posted form.
 pub struct Form(HashMap<String, String>);
@@ -114,6 +138,12 @@ impl Entra {
                     "issuer": format!("https://{host}/{tenant}/v2.0"),
                 });
                 Response::new(200, configuration)
+            }
+            // MSAL cannot read its token cache without this.
+            "discovery/instance" => {
+                let metadata =
+                    json!({"preferred_network": host, "preferred_cache": host, "aliases": [host]});
+                Response::new(200, json!({"metadata": [metadata]}))
             }
             "oauth2/v2.0/token" => self.client_credentials(host, tenant, form),
             _ => refusal(

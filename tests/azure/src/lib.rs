@@ -50,6 +50,10 @@ use tokio::sync::watch;
 
 pub use http::Method;
 
+pub use crate::entra::{Proof, Token};
+pub use crate::message::{Call, Failure, Response};
+pub use crate::nodes::Node;
+
 use crate::cloud::Cloud;
 use crate::id::Id;
 use crate::message::{Error, Request};
@@ -396,79 +400,4 @@ pub enum Lock {
 pub enum Credential {
     Admin,
     User,
-}
-
-/// An answer of Resource Manager.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Response {
-    pub status: u16,
-    /// `Null` if there is none.
-    pub body: Value,
-    /// The `Azure-AsyncOperation` header.
-    pub async_operation: Option<String>,
-    /// The `Location` header.
-    pub location: Option<String>,
-}
-
-/// Azure's words for why a call or an operation failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
-    pub code: String,
-    pub message: String,
-}
-
-/// One call to Resource Manager.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Call {
-    pub method: Method,
-    /// The path as sent; for a poll, the ID of the resource that the operation is about.
-    pub id: String,
-    /// Whether this GET polled an operation.
-    pub poll: bool,
-    pub host: String,
-    pub api_version: String,
-    /// The request's body, or `Null`.
-    pub body: Value,
-    pub status: u16,
-    /// The code of the refusal, or of the failed operation that a poll reported.
-    pub error_code: Option<String>,
-    /// Whose token came with it. `None` in process.
-    pub client_id: Option<String>,
-}
-
-/// An access token that Entra or the managed identity endpoint issued.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Token {
-    pub access_token: String,
-    pub client_id: String,
-    /// Empty for a managed identity.
-    pub tenant_id: String,
-    /// As asked for, such as `https://management.core.windows.net//.default`.
-    pub scope: String,
-    /// Such as `login.microsoftonline.us`. Empty for a managed identity.
-    pub authority_host: String,
-    pub proof: Proof,
-    pub expires_at: std::time::SystemTime,
-}
-
-/// How a client proved who it is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Proof {
-    Secret(String),
-    /// A JWT: signed with a certificate, or the federated token of workload identity.
-    Assertion(String),
-    ManagedIdentity,
-}
-
-/// A Node of an AKS agent pool.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Node {
-    /// The managed cluster's ARM ID.
-    pub cluster_id: String,
-    /// Unique across clusters.
-    pub name: String,
-    pub provider_id: String,
-    pub labels: BTreeMap<String, String>,
-    /// With a leading `v`.
-    pub kubelet_version: String,
 }

@@ -4,7 +4,44 @@ use http::Method;
 use serde_json::{Value, json};
 
 use crate::json::text;
-use crate::{Failure, Response};
+
+/// An answer of Resource Manager.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Response {
+    pub status: u16,
+    /// `Null` if there is none.
+    pub body: Value,
+    /// The `Azure-AsyncOperation` header.
+    pub async_operation: Option<String>,
+    /// The `Location` header.
+    pub location: Option<String>,
+}
+
+/// Azure's words for why a call or an operation failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub code: String,
+    pub message: String,
+}
+
+/// One call to Resource Manager.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub method: Method,
+    /// The path as sent; for a poll, the ID of the resource that the operation is about.
+    pub id: String,
+    /// Whether this GET polled an operation.
+    pub poll: bool,
+    pub host: String,
+    pub api_version: String,
+    /// The request's body, or `Null`.
+    pub body: Value,
+    pub status: u16,
+    /// The code of the refusal, or of the failed operation that a poll reported.
+    pub error_code: Option<String>,
+    /// Whose token came with it. `None` in process.
+    pub client_id: Option<String>,
+}
 
 pub struct Request<'a> {
     pub method: Method,

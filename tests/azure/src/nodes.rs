@@ -4,10 +4,22 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::Node;
 use crate::json::{items, text};
 use crate::kinds::{agent_pool, aks};
 use crate::store::{Resource, Store};
+
+/// A Node of an AKS agent pool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Node {
+    /// The managed cluster's ARM ID.
+    pub cluster_id: String,
+    /// Unique across clusters.
+    pub name: String,
+    pub provider_id: String,
+    pub labels: BTreeMap<String, String>,
+    /// With a leading `v`.
+    pub kubelet_version: String,
+}
 
 pub fn all(store: &Store) -> Vec<Node> {
     let pools = store

@@ -51,11 +51,10 @@ impl Kind for AgentPool {
         store.put(id, updated(store, id, body));
     }
 
-    fn finish(&self, _id: &Id, body: &mut Value) {
-        aks::reach_version(
+    fn finish(&self, store: &Store, id: &Id, body: &mut Value) {
+        reach_version(
             &mut body["properties"],
-            "orchestratorVersion",
-            "currentOrchestratorVersion",
+            &store.body(&id.parent())["properties"],
         );
     }
 
@@ -246,12 +245,17 @@ fn fill_defaults(pool: &mut Value, cluster: &Value) {
         "vmSize": "Standard_DS2_v2",
     });
     json::fill(pool, defaults);
-    let first = Version::resolve(
-        &pool["orchestratorVersion"],
-        Version::of(&cluster["currentKubernetesVersion"]),
-    );
-    json::fill(
+    if pool["currentOrchestratorVersion"].is_null() {
+        reach_version(pool, cluster);
+    }
+}
+
+fn reach_version(pool: &mut Value, cluster: &Value) {
+    let control_plane = Version::of(&cluster["currentKubernetesVersion"]);
+    aks::reach_version(
         pool,
-        json!({"currentOrchestratorVersion": first.map(|version| version.to_string())}),
+        "orchestratorVersion",
+        "currentOrchestratorVersion",
+        control_plane,
     );
 }

@@ -39,9 +39,17 @@ pub fn drop_empty(object: &mut Value) {
 }
 
 /// Makes the version in the field `current` what the field `wish` asks for, but never lower.
-pub fn reach_version(properties: &mut Value, wish: &str, current: &str) {
+/// A new bare minor takes the patch of `preferred`, if it can.
+pub fn reach_version(
+    properties: &mut Value,
+    wish: &str,
+    current: &str,
+    preferred: Option<Version>,
+) {
     let running = Version::of(&properties[current]);
-    if let Some(version) = Version::resolve(&properties[wish], running).max(running) {
+    if Version::resolve(&properties[wish], running) > running
+        && let Some(version) = Version::resolve(&properties[wish], preferred)
+    {
         properties[current] = version.to_string().into();
     }
 }

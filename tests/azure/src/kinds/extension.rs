@@ -46,7 +46,7 @@ impl Kind for Extension {
         store.put(id, body);
     }
 
-    fn finish(&self, id: &Id, body: &mut Value) {
+    fn finish(&self, _store: &Store, id: &Id, body: &mut Value) {
         let properties = &mut body["properties"];
         if !text(&properties["version"]).is_empty() {
             properties["currentVersion"] = properties["version"].clone();

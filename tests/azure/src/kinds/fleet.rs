@@ -21,7 +21,7 @@ impl Kind for Fleet {
         store.put(id, body);
     }
 
-    fn finish(&self, id: &Id, body: &mut Value) {
+    fn finish(&self, _store: &Store, id: &Id, body: &mut Value) {
         let location = text(&body["location"]);
         let domain = format!("hcp.{location}.{}", Cloud::of_location(location).aks_domain);
         if let Some(hub) = body["properties"].get_mut("hubProfile") {

@@ -39,7 +39,7 @@ impl Kind for MaintenanceConfiguration {
         Ok(())
     }
 
-    fn finish(&self, _id: &Id, body: &mut Value) {
+    fn finish(&self, _store: &Store, _id: &Id, body: &mut Value) {
         json::take(&mut body["properties"], "provisioningState");
         if let Some(window) = body["properties"].get_mut("maintenanceWindow") {
             json::fill(window, json!({"utcOffset": "+00:00"}));

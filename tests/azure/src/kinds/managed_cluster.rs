@@ -84,11 +84,12 @@ impl Kind for ManagedCluster {
         }
     }
 
-    fn finish(&self, id: &Id, body: &mut Value) {
+    fn finish(&self, _store: &Store, id: &Id, body: &mut Value) {
         aks::reach_version(
             &mut body["properties"],
             "kubernetesVersion",
             "currentKubernetesVersion",
+            None,
         );
         if !body["identity"].is_null() {
             let identities = format!(
@@ -297,6 +298,7 @@ fn fill_defaults(id: &Id, body: &mut Value) {
             &mut body["properties"],
             "kubernetesVersion",
             "currentKubernetesVersion",
+            None,
         );
     }
     if !body["identity"].is_null() {

@@ -96,7 +96,7 @@ pub trait Kind {
     }
 
     /// Fills in what appears only when a PUT has succeeded.
-    fn finish(&self, _id: &Id, _body: &mut Value) {}
+    fn finish(&self, _store: &Store, _id: &Id, _body: &mut Value) {}
 
     fn check_delete(&self, _store: &Store, resource: &Resource) -> Result<(), Error> {
         check_idle(resource)
@@ -157,9 +157,11 @@ pub fn show(store: &Store, resource: &Resource) -> Value {
 pub fn succeed(store: &mut Store, id: &Id) {
     for id in written_with(store, id) {
         store.set_state(&id, "Succeeded");
+        let mut body = store.body(&id).clone();
+        of(&id).finish(store, &id, &mut body);
         if let Some(resource) = store.get_mut(&id) {
-            of(&id).finish(&id, &mut resource.body);
-            resource.settled = resource.body.clone();
+            resource.settled = body.clone();
+            resource.body = body;
         }
     }
 }
@@ -179,11 +181,10 @@ fn written_with(store: &Store, id: &Id) -> Vec<Id> {
         .inline_children()
         .into_iter()
         .flat_map(|collection| store.children(id, collection));
-    children
+    let busy = children
         .filter(|child| child.is_busy())
-        .map(|child| child.id.clone())
-        .chain([id.clone()])
-        .collect()
+        .map(|child| child.id.clone());
+    std::iter::once(id.clone()).chain(busy).collect()
 }
 
 /// Removes a resource, all below it and all that depends on those. Returns whether there was any.

@@ -1,0 +1,286 @@
+//! Replays exchanges with real Azure, and compares the answers.
+
+use std::collections::{BTreeSet, HashMap};
+
+use simulated_azure::Guard;
+
+use super::*;
+
+/// The collections of the modelled types. Each must be met in the traffic.
+const MODELLED: [&str; 10] = [
+    "agentpools",
+    "extensions",
+    "fleets",
+    "maintenanceconfigurations",
+    "managedclusters",
+    "members",
+    "privateendpoints",
+    "resourcegroups",
+    "subnets",
+    "virtualnetworks",
+];
+
+/// Fields that must equal Azure's, case aside, wherever they are in a body.
+const EQUAL: &[&str] = &[
+    "addressPrefix",
+    "addressPrefixes",
+    "clusterResourceId",
+    "code",
+    "count",
+    "dnsPrefix",
+    "dnsServiceIP",
+    "enabled",
+    "enableRBAC",
+    "extensionType",
+    "id",
+    "keyData",
+    "kubernetesVersion",
+    "loadBalancerSku",
+    "location",
+    "maxPods",
+    "mode",
+    "name",
+    "networkPlugin",
+    "networkPluginMode",
+    "nodeLabels",
+    "nodeResourceGroup",
+    "nodeTaints",
+    "orchestratorVersion",
+    "osDiskSizeGB",
+    "osDiskType",
+    "osSKU",
+    "osType",
+    "outboundType",
+    "podCidr",
+    "privateEndpointNetworkPolicies",
+    "provisioningState",
+    "releaseTrain",
+    "resourceId",
+    "scaleDownMode",
+    "serviceCidr",
+    "status",
+    "tags",
+    "tier",
+    "type",
+    "utcOffset",
+    "vmSize",
+];
+
+/// Fields whose values Azure makes up, or that change with time. They must be there when Azure's are.
+const PRESENT: &[&str] = &[
+    "clientId",
+    "currentKubernetesVersion",
+    "currentOrchestratorVersion",
+    "currentVersion",
+    "fqdn",
+    "issuerURL",
+    "networkInterfaces",
+    "objectId",
+    "principalId",
+    "privateFQDN",
+    "tenantId",
+];
+
+/// The objects and lists that are searched for those fields.
+const SEARCHED: &[&str] = &[
+    "addressSpace",
+    "agentPoolProfiles",
+    "aksAssignedIdentity",
+    "identity",
+    "identityProfile",
+    "kubeletidentity",
+    "linuxProfile",
+    "maintenanceWindow",
+    "manualPrivateLinkServiceConnections",
+    "networkProfile",
+    "oidcIssuerProfile",
+    "powerState",
+    "privateLinkServiceConnectionState",
+    "privateLinkServiceConnections",
+    "properties",
+    "publicKeys",
+    "servicePrincipalProfile",
+    "sku",
+    "ssh",
+    "subnet",
+    "subnets",
+];
+
+/// Just after a deletion Azure's 404 has one code or another: the same traffic also has ours for
+/// a deleted cluster, and for a child in a deleted group. ASO reads only the status.
+const INCONSISTENT: [&str; 3] = [
+    r#"aks-preview.jsonl:45: error is "NotFound" in Azure and "ResourceNotFound" here"#,
+    r#"fleet.jsonl:40: error is "ParentResourceNotFound" in Azure and "ResourceGroupNotFound" here"#,
+    r#"private-endpoint.jsonl:43: error is "ResourceNotFound" in Azure and "ResourceGroupNotFound" here"#,
+];
+
+#[derive(Default)]
+struct Replay {
+    azure: Azure,
+    /// By the path of Azure's operation: our answer, and what keeps it running as long as Azure's.
+    operations: HashMap<String, (Response, Option<Guard>)>,
+    met: BTreeSet<String>,
+    differences: Vec<String>,
+}
+
+#[test]
+fn answers_agree_with_real_azure() {
+    let Some(folder) = upstream("upstream/azure-traffic") else {
+        return;
+    };
+    let (mut met, mut differences) = (BTreeSet::new(), Vec::new());
+    for file in std::fs::read_dir(folder).unwrap() {
+        let file = file.unwrap();
+        let mut replay = Replay::default();
+        for (index, line) in std::fs::read_to_string(file.path())
+            .unwrap()
+            .lines()
+            .enumerate()
+        {
+            replay.exchange(&serde_json::from_str(line).unwrap());
+            let place = format!("{}:{}", file.file_name().display(), index + 1);
+            differences.extend(
+                replay
+                    .differences
+                    .drain(..)
+                    .map(|difference| format!("{place}: {difference}")),
+            );
+        }
+        met.append(&mut replay.met);
+    }
+    differences.sort();
+    assert_eq!(differences, INCONSISTENT);
+    assert_eq!(Vec::from_iter(met), MODELLED);
+}
+
+impl Replay {
+    fn exchange(&mut self, real: &Value) {
+        let path = real["path"].as_str().unwrap();
+        let lower = path.to_lowercase();
+        let collection = lower.rsplit('/').nth(1).unwrap();
+        if self.operations.contains_key(&lower) {
+            self.poll(&lower, real);
+        } else if MODELLED.contains(&collection) && !lower.contains("/microsoft.compute/") {
+            self.met.insert(collection.into());
+            self.call(path, real);
+        }
+    }
+
+    fn call(&mut self, path: &str, real: &Value) {
+        let method: Method = real["method"].as_str().unwrap().parse().unwrap();
+        let first_sight = self.azure.journal(path).is_empty() && self.azure.get(path).is_none();
+        let existed =
+            real["status"] == 200 && (method == Method::GET || path.matches('/').count() == 4);
+        if first_sight && existed {
+            self.azure.seed(path, real["response"].clone());
+        }
+        let ours = self.azure.request(
+            method.clone(),
+            path,
+            real["apiVersion"].as_str().unwrap(),
+            real.get("request").cloned(),
+        );
+        self.same("status", &real["status"], &ours.status.into());
+        let headers =
+            ["azure-asyncoperation", "location"].map(|name| real["headers"][name].as_str());
+        let our_headers = [&ours.async_operation, &ours.location].map(Option::is_some);
+        self.same(
+            "operation headers",
+            &json!(headers.map(|url| url.is_some())),
+            &json!(our_headers),
+        );
+        // AKS's own errors have no envelope.
+        let code = real["response"]["error"]["code"]
+            .as_str()
+            .or(real["response"]["code"].as_str());
+        self.same("error", &json!(code), &json!(ours.error_code()));
+        if code.is_none() && method != Method::DELETE {
+            self.compare("", &real["response"], &ours.body);
+        }
+        if let Some(url) = headers[0].or(headers[1]) {
+            let operation = url[url.find("/subscriptions/").unwrap()..]
+                .split('?')
+                .next()
+                .unwrap();
+            let running = real["response"]["properties"]["provisioningState"] != "Succeeded";
+            self.operations.insert(
+                operation.to_lowercase(),
+                (ours, running.then(|| self.azure.hold(path))),
+            );
+        }
+    }
+
+    fn poll(&mut self, operation: &str, real: &Value) {
+        let (started, hold) = self.operations.get_mut(operation).unwrap();
+        let done = real["status"] == 200
+            && real["response"]["status"]
+                .as_str()
+                .is_none_or(|status| status == "Succeeded");
+        if done {
+            hold.take();
+        }
+        let ours = self.azure.end(started);
+        self.same(
+            "operation",
+            &json!(if done { "ok" } else { "running" }),
+            &json!(ours),
+        );
+    }
+
+    fn compare(&mut self, at: &str, real: &Value, ours: &Value) {
+        if let (Some(real), Some(ours)) = (real.as_array(), ours.as_array()) {
+            self.same(
+                &format!("length of {at}"),
+                &real.len().into(),
+                &ours.len().into(),
+            );
+            real.iter()
+                .zip(ours)
+                .for_each(|(real, ours)| self.compare(&format!("{at}[]"), real, ours));
+            return;
+        }
+        self.same(
+            &format!("{at} being a list"),
+            &real.is_array().into(),
+            &ours.is_array().into(),
+        );
+        for name in EQUAL.iter().filter(|name| !is_extra(at, name, real)) {
+            self.same(&format!("{at}.{name}"), &real[name], &ours[name]);
+        }
+        for name in PRESENT {
+            self.same(
+                &format!("absence of {at}.{name}"),
+                &real[name].is_null().into(),
+                &ours[name].is_null().into(),
+            );
+        }
+        for name in SEARCHED.iter().filter(|name| !real[name].is_null()) {
+            self.compare(&format!("{at}.{name}"), &real[name], &ours[name]);
+        }
+    }
+
+    fn same(&mut self, what: &str, real: &Value, ours: &Value) {
+        let form = |value: &Value| {
+            if *value == json!({}) {
+                "null".into()
+            } else {
+                value.to_string().to_lowercase()
+            }
+        };
+        if form(real) != form(ours) {
+            self.differences
+                .push(format!("{what} is {real} in Azure and {ours} here"));
+        }
+    }
+}
+
+/// Fields that only share their name with a compared one.
+fn is_extra(at: &str, name: &str, real: &Value) -> bool {
+    match name {
+        // A fleet's record of its last operation.
+        "status" => real[name].is_object(),
+        // Azure gives a maintenance configuration no type, and a connection one.
+        "type" => (at.is_empty() && real[name].is_null()) || at.ends_with("Connections[]"),
+        _ => false,
+    }
+}
