@@ -178,7 +178,8 @@ fn extensions() -> [Rule; 6] {
     };
     let fixed_once_set = |field: &str| {
         let check = format!(
-            "!has(it.{field}) || !has(was.{field}) || it.{field} in ['', was.{field}] || was.{field} == ''"
+            "!has(it.{field}) || !has(was.{field}) || \
+             it.{field} == '' || was.{field} == '' || it.{field} == was.{field}"
         );
         fixed(field, &check)
     };
