@@ -29,6 +29,12 @@ spec:
       openAPIV3Schema:
         description: An Azure credential, and the namespaces whose clusters may use it.
         properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
           spec:
             description: How to sign in to Azure.
             properties:

@@ -34,6 +34,12 @@ spec:
       openAPIV3Schema:
         description: The infrastructure reference of a Cluster that runs on AKS.
         properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
           spec:
             description: "There is nothing to set here: the AzureManagedControlPlane describes the cluster."
             properties:

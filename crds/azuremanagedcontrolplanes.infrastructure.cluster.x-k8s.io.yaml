@@ -44,6 +44,12 @@ spec:
       openAPIV3Schema:
         description: An AKS cluster, with its resource group and its network.
         properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
           spec:
             description: The AKS cluster that should exist. It takes the name of this object.
             properties:

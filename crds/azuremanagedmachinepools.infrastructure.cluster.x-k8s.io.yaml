@@ -47,6 +47,12 @@ spec:
       openAPIV3Schema:
         description: A node pool of an AKS cluster.
         properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
           spec:
             description: The node pool that should exist. Its size and version come from the MachinePool.
             properties:

@@ -84,6 +84,7 @@ fn define<K: CustomResourceExt>(columns: Vec<Column>) -> CustomResourceDefinitio
         {
             tidy(root);
             root.title = None;
+            root.properties.get_or_insert_default().extend(header());
             if SPEC_IS_OPTIONAL.contains(&crd.spec.names.kind.as_str()) {
                 root.required = None;
             }
@@ -97,6 +98,22 @@ fn define<K: CustomResourceExt>(columns: Vec<Column>) -> CustomResourceDefinitio
         }
     }
     crd
+}
+
+/// The API server needs none of these, but editors that check a file against the schema do.
+fn header() -> [(String, JSONSchemaProps); 3] {
+    [
+        ("apiVersion", "string"),
+        ("kind", "string"),
+        ("metadata", "object"),
+    ]
+    .map(|(name, type_)| {
+        let schema = JSONSchemaProps {
+            type_: Some(type_.into()),
+            ..JSONSchemaProps::default()
+        };
+        (name.into(), schema)
+    })
 }
 
 /// Rules sit on `spec`, so the API server skips them when an update leaves it unchanged.
