@@ -1,0 +1,76 @@
+//! The parts of ASO's statuses that are read. Enumerations stay strings, since Azure adds values.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+/// Any resource that can carry tags.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Tagged {
+    pub tags: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ManagedCluster {
+    pub provisioning_state: Option<String>,
+    pub power_state: PowerState,
+    pub current_kubernetes_version: Option<String>,
+    pub fqdn: Option<String>,
+    #[serde(rename = "privateFQDN")]
+    pub private_fqdn: Option<String>,
+    pub api_server_access_profile: ApiServerAccess,
+    pub node_resource_group: Option<String>,
+    pub oidc_issuer_profile: OidcIssuer,
+    pub auto_upgrade_profile: AutoUpgrade,
+    pub disable_local_accounts: bool,
+    pub agent_pool_profiles: Vec<AgentPool>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct PowerState {
+    pub code: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ApiServerAccess {
+    pub enable_private_cluster: bool,
+    #[serde(rename = "enablePrivateClusterPublicFQDN")]
+    pub enable_private_cluster_public_fqdn: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct OidcIssuer {
+    pub enabled: bool,
+    #[serde(rename = "issuerURL")]
+    pub issuer_url: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AutoUpgrade {
+    pub upgrade_channel: Option<String>,
+}
+
+/// An agent pool, by itself or as its cluster lists it.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AgentPool {
+    pub name: String,
+    pub mode: String,
+    pub count: Option<i64>,
+    pub provisioning_state: Option<String>,
+    pub current_orchestrator_version: Option<String>,
+    #[serde(rename = "vnetSubnetID")]
+    pub vnet_subnet_id: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FleetMember {
+    pub cluster_resource_id: Option<String>,
+}
