@@ -1,0 +1,107 @@
+//! An ASO object, and what it says about its resource.
+
+use std::sync::Arc;
+
+use capaso_aso::kind::SHAREABLE;
+use capaso_aso::{ArmId, Outcome, Report, annotation, unblock_credential};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{Kind, Object, Verdict, keys};
+
+#[derive(Debug)]
+pub struct Child {
+    pub object: Arc<Object>,
+    pub id: ArmId,
+    pub outcome: Outcome,
+    report: Report,
+}
+
+impl Child {
+    pub(crate) fn new(object: Arc<Object>) -> Self {
+        let id = object.annotation(keys::ARM_ID).or(object.annotation(annotation::RESOURCE_ID));
+        // An object that nobody has identified stands for nothing that a plan could name.
+        let id = id.map_or_else(|| ArmId::new(object.key.to_string()), ArmId::new);
+        let report: Report = object.status();
+        Self { outcome: report.outcome(object.meta.generation), id, report, object }
+    }
+
+    /// Whether ASO has found the resource in Azure.
+    pub fn exists(&self) -> bool {
+        self.report.exists()
+    }
+
+    /// What Azure said of the resource, up to a sync period ago.
+    pub fn observed<T: DeserializeOwned + Default>(&self) -> Option<T> {
+        self.exists().then(|| self.object.status())
+    }
+
+    /// The spec as it is stored.
+    pub fn live_spec(&self) -> Value {
+        self.object.spec().unwrap_or_default()
+    }
+
+    pub fn is_owned(&self) -> bool {
+        Verdict::on(&self.object) == Some(Verdict::Owned)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(self.outcome, Outcome::Failed { .. })
+    }
+
+    /// Whether the stored spec is the one that Azure has. `Ready` alone does not say so: it also
+    /// holds under `skip`, and while an older spec's operation is running.
+    pub fn has_reached_azure(&self) -> bool {
+        self.outcome == Outcome::Succeeded
+            && self.was_sent()
+            && !self.object.meta.annotations.has(annotation::POLLER_ID)
+    }
+
+    pub(crate) fn was_sent(&self) -> bool {
+        let sent = self.object.annotation(annotation::SENT_GENERATION);
+        sent.and_then(|text| text.parse().ok()) == Some(self.object.meta.generation)
+    }
+
+    /// Whether ASO knows if the resource exists.
+    pub(crate) fn has_looked(&self) -> bool {
+        matches!(self.outcome, Outcome::Succeeded | Outcome::NotFound)
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        self.report.is_blank()
+    }
+
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.object.meta.annotations.has(keys::FROZEN)
+    }
+
+    pub(crate) fn is_shareable(&self) -> bool {
+        SHAREABLE.iter().any(|kind| Kind::aso(*kind) == self.object.key.kind)
+    }
+
+    pub(crate) fn credential(&self) -> Option<&str> {
+        self.object.annotation(annotation::CREDENTIAL).map(unblock_credential)
+    }
+
+    /// Whether `other` is a resource that this one lives in or depends on.
+    pub(crate) fn needs(&self, other: &ArmId) -> bool {
+        self.id != *other && surroundings(&self.object, &self.id).contains(other)
+    }
+
+    /// How messages name it.
+    pub fn label(&self) -> String {
+        format!("{} {}", self.object.key.kind.name, self.object.key.name)
+    }
+}
+
+/// The resource `id` that `object` stands for, its prerequisites, and all that those live in.
+pub(crate) fn surroundings(object: &Object, id: &ArmId) -> Vec<ArmId> {
+    let prerequisites: Vec<String> = object.meta.annotations.json(keys::PREREQUISITES);
+    let mut all: Vec<ArmId> = id.lineage().collect();
+    for needed in prerequisites.into_iter().flat_map(|id| ArmId::new(id).lineage()) {
+        if !all.contains(&needed) {
+            all.push(needed);
+        }
+    }
+    all
+}

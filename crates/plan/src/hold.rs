@@ -1,0 +1,64 @@
+//! Finalizers on credentials: ASO cannot delete a resource once its credential is gone.
+
+use crate::edit::{self, Edit};
+use crate::{Key, Kind, Observed, Plan, Provider, Secret, Term, View, Write};
+
+/// The credential Secrets of the children and of the plan's entries, and whatever else it holds.
+pub(crate) fn needed(seen: &Observed, plan: &Plan) -> Vec<Key> {
+    let of_children = seen.children.iter().filter_map(|child| child.credential());
+    let of_entries = plan.entries.iter().map(|entry| entry.credential.as_str());
+    let mut keys: Vec<Key> = of_children.chain(of_entries).map(|name| seen.secret_key(name)).collect();
+    keys.extend(plan.holds.iter().cloned());
+    keys.sort();
+    keys.dedup();
+    keys
+}
+
+/// Writes the Secrets, and puts the owner's finalizer on what is `needed`.
+pub(crate) fn secure(
+    provider: &dyn Provider,
+    seen: &Observed,
+    secrets: &[Secret],
+    needed: &[Key],
+) -> Vec<Write> {
+    let finalizer = provider.hold(&seen.owner.key).map(|(finalizer, _)| finalizer);
+    let mut writes = Vec::new();
+    for secret in secrets {
+        let held = needed.contains(&seen.secret_key(&secret.name));
+        writes.extend(secret.write(seen, finalizer.as_deref().filter(|_| held)));
+    }
+    let Some(finalizer) = finalizer else { return writes };
+    for object in needed.iter().filter_map(|key| seen.view.get(key)) {
+        if !writes.iter().any(|write| write.key == *object.key) {
+            let mut edit = Edit::of(&object);
+            edit.finalizer(&finalizer, true);
+            writes.extend(edit.finish());
+        }
+    }
+    writes
+}
+
+/// Takes the owner's finalizer off all that it holds and that is not `needed`.
+pub(crate) fn release(
+    provider: &dyn Provider,
+    view: &dyn View,
+    owner: &Key,
+    needed: &[Key],
+) -> Vec<Write> {
+    let Some((finalizer, kinds)) = provider.hold(owner) else { return Vec::new() };
+    let held = view.find(kinds, Term::held_by(&finalizer));
+    let spare = held.filter(|object| !needed.contains(&object.key));
+    spare
+        .filter_map(|object| {
+            // A credential that we made and nothing uses is not left lying about. When nothing at
+            // all is needed the owner is going, and garbage collection sees to it.
+            let ours = object.key.kind == Kind::SECRET && object.is_controlled_by(owner);
+            if ours && !needed.is_empty() && !object.meta.deleting {
+                return Some(edit::delete(&object));
+            }
+            let mut edit = Edit::of(&object);
+            edit.finalizer(&finalizer, false);
+            edit.finish()
+        })
+        .collect()
+}

@@ -1,0 +1,58 @@
+//! The labels and annotations that the lifecycle rules read and write.
+//!
+//! They are stored in users' clusters, so their names and formats never change.
+
+// Cluster API's.
+
+pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
+pub const PAUSED: &str = "cluster.x-k8s.io/paused";
+pub const WATCH_FILTER: &str = "cluster.x-k8s.io/watch-filter";
+pub const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
+pub const DELETE_FOR_MOVE: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
+
+// CAPZ's.
+
+/// On a paused child: the policy that it had before.
+pub const PRE_PAUSE_POLICY: &str =
+    "sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy";
+/// Set to `true` by a user, on an owner whose resource exists without the cluster's tag.
+pub const ADOPT: &str = "sigs.k8s.io/cluster-api-provider-azure-adopt";
+
+/// Starts every annotation of capaso's own.
+pub const PREFIX: &str = "capaso/";
+
+// On an owner.
+
+/// Set by a user: a new value makes ASO try the failed children now.
+pub const RETRY: &str = "capaso/retry";
+/// A JSON object of lower-case ARM ID to verdict, for when the children are lost.
+pub const VERDICTS: &str = "capaso/verdicts";
+/// A JSON object of field path to the default that was chosen for it at first use.
+pub const PINNED: &str = "capaso/pinned";
+/// Present once every resource to delete has an object, so that none is given one twice.
+pub const GATHERED: &str = "capaso/gathered";
+
+// On a child.
+
+/// The resource that it stands for.
+pub const ARM_ID: &str = "capaso/arm-id";
+/// `owned` or `brought`; absent while ASO is still looking.
+pub const VERDICT: &str = "capaso/verdict";
+/// A JSON list of the ARM IDs that must outlive it.
+pub const PREREQUISITES: &str = "capaso/prerequisites";
+/// Marks a child that is never pruned, and names the fields that would move it.
+pub const ANCHOR: &str = "capaso/anchor";
+/// Marks a child that is ours but stays at `skip`.
+pub const FROZEN: &str = "capaso/frozen";
+/// `<digest>/<generation>` of the last spec written. Another generation means another writer.
+pub const APPLIED: &str = "capaso/applied";
+/// The labels and annotations that the translation added, so that they can be removed.
+pub const ADDED_KEYS: &str = "capaso/added-keys";
+/// The policy that capaso last set. A live policy that differs was set by a user.
+pub const OUR_POLICY: &str = "capaso/policy";
+/// The policy that a user set.
+pub const USER_POLICY: &str = "capaso/user-policy";
+/// The ARM ID of a resource that a user keeps, and that deleting this one would destroy.
+pub const KEPT_FOR: &str = "capaso/kept-for";
+/// A digest of the retry request and credential that the child was last tried with.
+pub const TRIED: &str = "capaso/tried";

@@ -1,0 +1,220 @@
+//! A Kubernetes object, cut down to what the rules read.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use capaso_aso::annotation::POLLER_TOKEN;
+use capaso_aso::kind::AsoKind;
+use jiff::Timestamp;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use crate::Problem;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Kind {
+    pub group: Cow<'static, str>,
+    pub name: Cow<'static, str>,
+}
+
+impl Kind {
+    pub const SECRET: Self = Self::of("", "Secret");
+    pub const NAMESPACE: Self = Self::of("", "Namespace");
+    pub const CLUSTER: Self = Self::of("cluster.x-k8s.io", "Cluster");
+    pub const MACHINE_POOL: Self = Self::of("cluster.x-k8s.io", "MachinePool");
+
+    pub const fn of(group: &'static str, name: &'static str) -> Self {
+        Self { group: Cow::Borrowed(group), name: Cow::Borrowed(name) }
+    }
+
+    pub const fn aso(kind: AsoKind) -> Self {
+        Self::of(kind.group, kind.name)
+    }
+
+    /// The kind that a manifest's `apiVersion` and `kind` name.
+    pub fn parse(api_version: &str, name: &str) -> Self {
+        Self { group: group_of(api_version).to_owned().into(), name: name.to_owned().into() }
+    }
+
+    /// The key of this kind's object. The namespace of a cluster-scoped one is empty.
+    pub fn key(&self, namespace: &str, name: &str) -> Key {
+        Key { kind: self.clone(), namespace: namespace.into(), name: name.into() }
+    }
+
+    pub(crate) fn is_aso(&self) -> bool {
+        self.group.ends_with(".azure.com")
+    }
+}
+
+fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub kind: Kind,
+    pub namespace: Box<str>,
+    pub name: Box<str>,
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}/{}", self.kind.name, self.namespace, self.name)
+    }
+}
+
+/// Labels or annotations, in a fraction of a map's memory.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pairs(Box<[(Box<str>, Box<str>)]>);
+
+impl Pairs {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|(name, _)| **name == *key).map(|(_, value)| &**value)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// The value as JSON, or the default if it is absent or is not that JSON.
+    pub fn json<T: DeserializeOwned + Default>(&self, key: &str) -> T {
+        self.get(key).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+    }
+}
+
+impl<'de> Deserialize<'de> for Pairs {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // Both are large and never read. kubectl's also repeats a Secret's data.
+        const UNREAD: [&str; 2] = ["kubectl.kubernetes.io/last-applied-configuration", POLLER_TOKEN];
+        let pairs = BTreeMap::<Box<str>, Box<str>>::deserialize(deserializer)?;
+        Ok(Self(pairs.into_iter().filter(|(key, _)| !UNREAD.contains(&&**key)).collect()))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OwnerRef {
+    pub api_version: Box<str>,
+    pub kind: Box<str>,
+    pub name: Box<str>,
+    pub controller: bool,
+}
+
+impl OwnerRef {
+    pub fn group(&self) -> &str {
+        group_of(&self.api_version)
+    }
+
+    pub fn is(&self, kind: &Kind) -> bool {
+        *self.kind == *kind.name && self.group() == kind.group
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Meta {
+    pub namespace: Box<str>,
+    pub name: Box<str>,
+    pub uid: Box<str>,
+    pub resource_version: Box<str>,
+    pub generation: i64,
+    pub creation_timestamp: Option<Timestamp>,
+    #[serde(rename = "deletionTimestamp", deserialize_with = "is_set")]
+    pub deleting: bool,
+    pub labels: Pairs,
+    pub annotations: Pairs,
+    pub finalizers: Box<[Box<str>]>,
+    pub owner_references: Box<[OwnerRef]>,
+}
+
+fn is_set<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Ok(Option::<IgnoredAny>::deserialize(deserializer)?.is_some())
+}
+
+/// An object as it comes from a server or a file.
+///
+/// Spec and status stay text until a rule reads them. That is their smallest form, and a malformed
+/// one then fails only its own reader, not the list that it came in.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Body {
+    pub metadata: Meta,
+    pub spec: Option<Box<RawValue>>,
+    pub status: Option<Box<RawValue>>,
+}
+
+#[derive(Debug)]
+pub struct Object {
+    pub key: Arc<Key>,
+    pub meta: Meta,
+    spec: Option<Box<RawValue>>,
+    status: Option<Box<RawValue>>,
+}
+
+impl Object {
+    pub fn new(kind: &Kind, body: Body) -> Self {
+        let key = Arc::new(kind.key(&body.metadata.namespace, &body.metadata.name));
+        Self { key, meta: body.metadata, spec: body.spec, status: body.status }
+    }
+
+    /// Reads a whole manifest, with its `apiVersion` and `kind`.
+    pub fn from_manifest(manifest: &serde_json::Value) -> Result<Self, serde_json::Error> {
+        let text = |field: &str| manifest[field].as_str().unwrap_or_default();
+        let kind = Kind::parse(text("apiVersion"), text("kind"));
+        Ok(Self::new(&kind, serde_json::from_str(&manifest.to_string())?))
+    }
+
+    /// The spec, or the path at which it is malformed.
+    pub fn spec<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        let mut json = serde_json::Deserializer::from_str(text(&self.spec));
+        serde_path_to_error::deserialize(&mut json).map_err(|error| {
+            let field = format!("spec.{}", error.path());
+            let remedy = format!("{} cannot be read: {}", self.key, error.inner());
+            Problem::invalid(field.trim_end_matches('.'), remedy)
+        })
+    }
+
+    /// The status. One that is absent or malformed says nothing.
+    pub fn status<T: DeserializeOwned + Default>(&self) -> T {
+        serde_json::from_str(text(&self.status)).unwrap_or_default()
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.meta.annotations.get(key)
+    }
+
+    pub fn has_finalizer(&self, finalizer: &str) -> bool {
+        self.meta.finalizers.iter().any(|held| **held == *finalizer)
+    }
+
+    /// The key of this object's owner of a kind.
+    pub fn owner(&self, kind: &Kind) -> Option<Key> {
+        let owner = self.meta.owner_references.iter().find(|owner| owner.is(kind))?;
+        Some(kind.key(&self.key.namespace, &owner.name))
+    }
+
+    pub fn controller(&self) -> Option<&OwnerRef> {
+        self.meta.owner_references.iter().find(|owner| owner.controller)
+    }
+
+    /// UIDs are not compared, since a move or a restore changes them.
+    pub fn is_controlled_by(&self, owner: &Key) -> bool {
+        self.key.namespace == owner.namespace
+            && self.controller().is_some_and(|it| it.is(&owner.kind) && it.name == owner.name)
+    }
+
+    /// Whether nothing that is kept differs, the resource version aside.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        let resource_version = self.meta.resource_version.clone();
+        text(&self.spec) == text(&other.spec)
+            && text(&self.status) == text(&other.status)
+            && self.meta == Meta { resource_version, ..other.meta.clone() }
+    }
+}
+
+fn text(part: &Option<Box<RawValue>>) -> &str {
+    part.as_ref().map_or("{}", |raw| raw.get())
+}

@@ -1,0 +1,130 @@
+//! One owner and its children, as a translation and the lifecycle rules see them.
+
+use std::sync::Arc;
+
+use capaso_aso::ArmId;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::status::Conditions;
+use crate::{Child, Entry, Key, Kind, Object, Problem, Provider, Term, View, converge, keys};
+
+pub struct Observed<'a> {
+    pub view: &'a dyn View,
+    pub owner: Arc<Object>,
+    pub now: Timestamp,
+    /// The ASO objects that the owner controls.
+    pub children: Vec<Arc<Child>>,
+    pub(crate) conditions: Conditions,
+    cluster_name: String,
+}
+
+impl<'a> Observed<'a> {
+    pub fn new(
+        provider: &dyn Provider,
+        view: &'a dyn View,
+        owner: Arc<Object>,
+        now: Timestamp,
+    ) -> Self {
+        let cluster_name = match owner.owner(&Kind::CLUSTER) {
+            Some(cluster) => cluster.name.into(),
+            None => owner.meta.labels.get(keys::CLUSTER_NAME).unwrap_or_default().to_owned(),
+        };
+        let children = children_of(provider, view, &owner.key).map(Child::new).map(Arc::new).collect();
+        Self { view, now, children, conditions: Conditions::of(&owner), cluster_name, owner }
+    }
+
+    pub fn namespace(&self) -> &str {
+        &self.owner.key.namespace
+    }
+
+    /// The name of the owner's Cluster; empty until Cluster API has linked the two.
+    pub fn cluster_name(&self) -> &str {
+        &self.cluster_name
+    }
+
+    /// An object in the owner's namespace.
+    pub fn get(&self, kind: &Kind, name: &str) -> Option<Arc<Object>> {
+        self.view.get(&kind.key(self.namespace(), name))
+    }
+
+    pub fn cluster(&self) -> Result<Arc<Object>, Problem> {
+        self.get(&Kind::CLUSTER, &self.cluster_name).ok_or_else(|| {
+            let message = format!("waiting for Cluster {} to exist", self.cluster_name);
+            Problem::waiting("WaitingForCluster", message)
+        })
+    }
+
+    /// The objects of a kind that carry this cluster's label.
+    pub fn in_cluster(&self, kind: Kind) -> Vec<Arc<Object>> {
+        let term = Term::in_cluster(&kind.name, self.namespace(), &self.cluster_name);
+        self.view.find(&[kind], term).collect()
+    }
+
+    /// The ASO object in the namespace that stands for a resource, whatever its name and whoever
+    /// controls it. This cluster's own comes first.
+    pub fn resource(&self, kind: &Kind, id: &ArmId) -> Option<Arc<Child>> {
+        self.resource_among(std::slice::from_ref(kind), id)
+    }
+
+    pub(crate) fn resource_among(&self, kinds: &[Kind], id: &ArmId) -> Option<Arc<Child>> {
+        if let Some(own) = self.children.iter().find(|child| child.id == *id) {
+            return Some(own.clone());
+        }
+        let others = self.view.find(kinds, Term::standing_for(self.namespace(), id));
+        others.min_by_key(|other| !self.is_this_clusters(other)).map(Child::new).map(Arc::new)
+    }
+
+    /// Whether an infrastructure object of this cluster controls `object`.
+    pub fn is_this_clusters(&self, object: &Object) -> bool {
+        *object.key.namespace == *self.namespace()
+            && object.meta.labels.get(keys::CLUSTER_NAME) == Some(&self.cluster_name)
+            && object.controller().is_some_and(|it| it.group() == self.owner.key.kind.group)
+    }
+
+    /// Whether the entry's object holds this very spec.
+    pub fn has_applied(&self, entry: &Entry) -> bool {
+        let child = self.children.iter().find(|child| child.id == entry.id);
+        child.is_some_and(|child| converge::holds_spec(self, entry, child))
+    }
+
+    /// How the owner's condition of this type stood before this pass.
+    pub fn previous_condition(&self, r#type: &str) -> Option<(bool, &str)> {
+        self.conditions.get(r#type).map(|it| (it.is_true(), it.message.as_str()))
+    }
+
+    pub(crate) fn namespace_object(&self) -> Option<Arc<Object>> {
+        self.view.get(&Kind::NAMESPACE.key("", self.namespace()))
+    }
+
+    pub(crate) fn secret_key(&self, name: &str) -> Key {
+        Kind::SECRET.key(self.namespace(), name)
+    }
+
+    /// The metadata of a new object that the owner controls.
+    pub(crate) fn metadata_for(&self, name: &str) -> Value {
+        let owner = &self.owner.key;
+        json!({
+            "namespace": owner.namespace,
+            "name": name,
+            "labels": { keys::CLUSTER_NAME: self.cluster_name },
+            "ownerReferences": [{
+                "apiVersion": format!("{}/v1beta1", owner.kind.group),
+                "kind": owner.kind.name,
+                "name": owner.name,
+                "uid": self.owner.meta.uid,
+                "controller": true,
+                "blockOwnerDeletion": true,
+            }],
+        })
+    }
+}
+
+pub(crate) fn children_of<'a>(
+    provider: &'a dyn Provider,
+    view: &'a dyn View,
+    owner: &'a Key,
+) -> impl Iterator<Item = Arc<Object>> + 'a {
+    let term = Term::children_of(&owner.namespace, &owner.kind.name, &owner.name);
+    view.find(provider.child_kinds(), term).filter(|object| object.is_controlled_by(owner))
+}

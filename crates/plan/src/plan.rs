@@ -1,0 +1,172 @@
+//! What a translation returns.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use capaso_aso::kind::AsoKind;
+use capaso_aso::{ArmId, without_empty_values};
+use jiff::Timestamp;
+use serde_json::{Map, Value};
+
+use crate::edit::Edit;
+use crate::{Key, Kind, Object, Observed, Problem, Secret, Write};
+
+/// One kind of owner. It says what should exist; when and how that comes about is the same for all.
+pub trait Provider: Send + Sync {
+    fn kind(&self) -> Kind;
+
+    /// The ASO kinds that its children can have.
+    fn child_kinds(&self) -> &[Kind] {
+        &[]
+    }
+
+    /// The finalizer on the owner, if it has children to wait for.
+    fn finalizer(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The finalizer by which this owner holds its credentials, and the kinds that it holds.
+    fn hold(&self, _owner: &Key) -> Option<(String, &[Kind])> {
+        None
+    }
+
+    /// The whole desired state. On an error nothing is created, changed or pruned.
+    fn translate(&self, seen: &Observed) -> Result<Plan, Problem>;
+
+    /// What a deletion needs beyond the live children. It must cope with every input being gone.
+    fn teardown(&self, _seen: &Observed) -> Teardown {
+        Teardown::default()
+    }
+}
+
+#[derive(Default)]
+pub struct Plan {
+    /// The Azure resources, each after its prerequisites. A child that is left out is pruned.
+    pub entries: Vec<Entry>,
+    pub secrets: Vec<Secret>,
+    /// Objects that must outlive the children. Their credential Secrets are held unasked.
+    pub holds: Vec<Key>,
+    /// Defaults to remember on the owner, by field path.
+    pub pins: BTreeMap<String, String>,
+    /// Fields of the owner's spec that are the controller's to write.
+    pub spec: Map<String, Value>,
+    /// The owner's status, apart from its conditions.
+    pub status: Value,
+    /// What `Ready` sums up. An entry's state joins the condition that the entry names.
+    pub conditions: Vec<(&'static str, Result<(), Problem>)>,
+    /// Conditions that `Ready` leaves out.
+    pub side_conditions: Vec<(&'static str, Result<(), Problem>)>,
+    /// Retry requests besides the owner's own annotation.
+    pub retries: Vec<String>,
+    pub wake_at: Option<Timestamp>,
+    pub(crate) edits: Vec<Write>,
+}
+
+impl Plan {
+    /// Sets annotations and top-level spec fields of an object that somebody else owns.
+    pub fn edit(
+        &mut self,
+        object: &Arc<Object>,
+        annotations: &[(&str, Option<&str>)],
+        spec: &Map<String, Value>,
+    ) {
+        let mut edit = Edit::of(object);
+        for (key, value) in annotations {
+            edit.annotate(key, *value);
+        }
+        edit.spec_fields(spec);
+        self.edits.extend(edit.finish());
+    }
+}
+
+/// One Azure resource.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub kind: Kind,
+    pub version: String,
+    /// The name for a new ASO object, if it is free.
+    pub name: String,
+    pub id: ArmId,
+    pub spec: Value,
+    pub intent: Intent,
+    pub claim: Claim,
+    /// It is created after these are ready, and deleted before them.
+    pub prerequisites: Vec<ArmId>,
+    /// Set on a resource that goes only with its owner: the fields that decide its ID.
+    pub anchor: Option<&'static str>,
+    /// The name of its credential Secret.
+    pub credential: String,
+    /// The condition on the owner that reports it.
+    pub condition: &'static str,
+    pub labels: BTreeMap<String, String>,
+    pub annotations: BTreeMap<String, String>,
+    /// A warning to publish when this spec replaces the previous one.
+    pub caveat: Option<String>,
+}
+
+impl Entry {
+    /// A wanted resource. The spec gains its `azureName` and loses its empty values.
+    pub fn new(kind: AsoKind, name: String, id: ArmId, mut spec: Value) -> Self {
+        if let Some(fields) = spec.as_object_mut() {
+            fields.insert("azureName".to_owned(), id.name().into());
+        }
+        Self {
+            kind: Kind::aso(kind),
+            version: kind.version.to_owned(),
+            name,
+            id,
+            spec: without_empty_values(spec),
+            intent: Intent::Want,
+            claim: Claim::Parent,
+            prerequisites: Vec::new(),
+            anchor: None,
+            credential: String::new(),
+            condition: "",
+            labels: BTreeMap::new(),
+            annotations: BTreeMap::new(),
+            caveat: None,
+        }
+    }
+
+    /// Leaves the resource as it is, unless it is already held for another reason.
+    pub fn hold(&mut self, why: Problem) {
+        if !matches!(self.intent, Intent::Hold(_)) {
+            self.intent = Intent::Hold(why);
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    /// It should exist with this spec.
+    Want,
+    /// It is created, then frozen at `skip`, because others edit it.
+    Once,
+    /// It is read through ASO, and no verdict is passed on it.
+    Observe,
+    /// It is left as it is, because an input is missing just now.
+    Hold(Problem),
+}
+
+/// What makes a resource ours when it turns out to exist already.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Claim {
+    /// This tag, with the value `owned`.
+    Tag(String),
+    /// Its parent being ours.
+    Parent,
+    /// The user's word.
+    Adopted,
+}
+
+#[derive(Default)]
+pub struct Teardown {
+    /// The children go with something else that is being deleted, so they get no DELETE.
+    pub goes_with_parent: bool,
+    /// Why Azure would refuse the deletion just now.
+    pub blocked: Option<Problem>,
+    /// Resources that are the owner's to delete even though they may have no object yet.
+    pub sent_inline: Vec<Entry>,
+    /// Secrets to keep current meanwhile.
+    pub secrets: Vec<Secret>,
+}

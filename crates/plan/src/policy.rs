@@ -1,0 +1,75 @@
+//! Which reconcile policy a child gets, and whose wish that is.
+
+use capaso_aso::{Policy, annotation};
+
+use crate::edit::Edit;
+use crate::{Child, Object, Observed, keys};
+
+/// The policy on an object that is not a child, or `manage`.
+fn asked_of(object: &Object) -> Policy {
+    object.annotation(annotation::POLICY).map(Policy::parse).unwrap_or_default()
+}
+
+/// The policy that ASO is following for a child.
+pub(crate) fn live(child: &Child) -> Policy {
+    asked_of(&child.object)
+}
+
+/// The policy that a user set on the child itself, or `manage`.
+pub(crate) fn users(child: &Child) -> Policy {
+    let object = &child.object;
+    match object.annotation(keys::OUR_POLICY) {
+        Some(ours) if object.annotation(annotation::POLICY) == Some(ours) => {
+            object.annotation(keys::USER_POLICY).map(Policy::parse).unwrap_or_default()
+        }
+        Some(_) => live(child),
+        // On an object that CAPZ made, `skip` is CAPZ's own and means that the user brought it.
+        None => match object.annotation(keys::PRE_PAUSE_POLICY).map_or(live(child), Policy::parse) {
+            Policy::Detach => Policy::Detach,
+            _ => Policy::Manage,
+        },
+    }
+}
+
+/// Sets a child's policy, and records enough to tell a user's later change from ours.
+pub(crate) fn set(edit: &mut Edit, policy: Policy, users: Policy) {
+    edit.annotate(annotation::POLICY, Some(policy.as_str()));
+    edit.annotate(keys::OUR_POLICY, Some(policy.as_str()));
+    edit.annotate(keys::USER_POLICY, (users != Policy::Manage).then(|| users.as_str()));
+}
+
+impl Observed<'_> {
+    /// The policy on the owner or its Namespace, which reaches every child.
+    pub(crate) fn inherited_policy(&self) -> Policy {
+        let namespace = self.namespace_object().map(|namespace| asked_of(&namespace));
+        asked_of(&self.owner).max(namespace.unwrap_or_default())
+    }
+
+    /// The most that ASO may do to a child that is ours, apart from what its user asked.
+    pub(crate) fn ceiling(&self, child: &Child, edit: &mut Edit) -> Policy {
+        let kept_for = self.kept_for(child);
+        edit.annotate(keys::KEPT_FOR, kept_for.as_deref());
+        // A namespace's deletion or a foreground cascade does not ask capaso, so a shared resource
+        // is protected all the time, not only once its owner is being deleted.
+        let protected = kept_for.is_some() || self.sharer(child).is_some();
+        self.inherited_policy().max(if protected { Policy::Detach } else { Policy::Manage })
+    }
+
+    /// A resource that its user keeps, and that would go with this group or network.
+    ///
+    /// The answer outlasts that resource's object, which is deleted first.
+    fn kept_for(&self, child: &Child) -> Option<String> {
+        if !child.is_shareable() {
+            return None;
+        }
+        let keeper = self.children.iter().find(|other| {
+            let stands_alone = other.id.is_top_level() || other.is_shareable();
+            stands_alone && users(other) != Policy::Manage && other.is_owned() && other.needs(&child.id)
+        });
+        keeper.map(|keeper| keeper.id.folded().to_owned()).or_else(|| {
+            let recorded = child.object.annotation(keys::KEPT_FOR)?;
+            let released = self.children.iter().any(|other| other.id.folded() == recorded);
+            (!released).then(|| recorded.to_owned())
+        })
+    }
+}

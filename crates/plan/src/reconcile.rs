@@ -1,0 +1,170 @@
+//! One pass over one owner.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
+
+use crate::edit::Edit;
+use crate::status::{READY, Status};
+use crate::{
+    Event, Key, Observed, Plan, Problem, Provider, View, Write, converge, hold, keys, observed,
+    pause, remove,
+};
+
+/// How long Cluster API may take to link a new object to its owner before that is worth a word.
+const LINK_GRACE: SignedDuration = SignedDuration::from_secs(10);
+
+#[derive(Debug, Default)]
+pub struct Pass {
+    /// In order. They are independent of each other, except that none may follow a patch of the
+    /// owner that failed, and that its status is only true if all before it succeeded.
+    pub writes: Vec<Write>,
+    pub events: Vec<Event>,
+    pub wake_at: Option<Timestamp>,
+}
+
+/// Decides what to do next about the owner at `key`.
+///
+/// `refusal` is why the API server turned down a write of the previous pass, for the owner to show.
+pub fn reconcile(
+    provider: &dyn Provider,
+    view: &dyn View,
+    key: &Key,
+    now: Timestamp,
+    refusal: Option<&Problem>,
+) -> Pass {
+    let Some(owner) = view.get(key) else {
+        // Its finalizer was removed by hand or by a move.
+        let orphans = observed::children_of(provider, view, key).next().is_some();
+        let writes = if orphans { Vec::new() } else { hold::release(provider, view, key, &[]) };
+        return Pass { writes, ..Pass::default() };
+    };
+    // A move deletes the source's objects after erasing their other annotations, the pause too.
+    if owner.meta.annotations.has(keys::DELETE_FOR_MOVE) {
+        return Pass::default();
+    }
+    let seen = Observed::new(provider, view, owner, now);
+    let paused = pause::is_paused(&seen);
+    let (mut pass, status) = if paused {
+        (Pass { writes: pause::pause(&seen), ..Pass::default() }, Some(Status::unchanged(&seen)))
+    } else if seen.owner.meta.deleting {
+        delete(provider, &seen)
+    } else {
+        run(provider, &seen)
+    };
+
+    if let Some(mut status) = status {
+        if let Some(refusal) = refusal {
+            status.set(READY, &Err(refusal.clone()));
+        }
+        // `Paused` turns true only once the pause is complete.
+        status.set_paused(paused && !seen.owner.meta.annotations.has(keys::BLOCK_MOVE));
+        if let Some((write, event)) = status.finish() {
+            pass.writes.push(write);
+            pass.events.extend(event);
+        }
+    }
+    pass
+}
+
+fn reporting<'a>(seen: &'a Observed<'a>, problem: Problem) -> Option<Status<'a>> {
+    let mut status = Status::unchanged(seen);
+    status.set(READY, &Err(problem));
+    Some(status)
+}
+
+fn run<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<Status<'a>>) {
+    let meta = &seen.owner.meta;
+    if !meta.owner_references.iter().any(|owner| owner.group() == "cluster.x-k8s.io") {
+        let due = meta.creation_timestamp.and_then(|created| created.checked_add(LINK_GRACE).ok());
+        if due.is_some_and(|due| due > seen.now) {
+            return (Pass { wake_at: due, ..Pass::default() }, None);
+        }
+        let message = "no Cluster or MachinePool refers to this object, so nothing is done with it";
+        return (Pass::default(), reporting(seen, Problem::missing("WaitingForOwner", message)));
+    }
+    // A missing Cluster may be a paused one that has not arrived, so it resumes nothing.
+    if let Err(problem) = seen.cluster() {
+        return (Pass::default(), reporting(seen, problem));
+    }
+
+    let mut owner = Edit::of(&seen.owner);
+    if let Some(finalizer) = provider.finalizer() {
+        owner.finalizer(finalizer, true);
+        owner.annotate(keys::BLOCK_MOVE, Some("true"));
+    }
+    let plan = provider.translate(seen);
+    match plan.and_then(|plan| converge::check_anchors(seen, &plan).map(|()| plan)) {
+        Ok(plan) => follow(provider, seen, plan, owner),
+        Err(problem) => {
+            let live = seen.children.iter().filter(|child| !child.object.meta.deleting);
+            let children = live.filter_map(|child| converge::maintain(seen, child));
+            let writes = owner.finish().into_iter().chain(children).collect();
+            (Pass { writes, ..Pass::default() }, reporting(seen, problem))
+        }
+    }
+}
+
+fn follow<'a>(
+    provider: &dyn Provider,
+    seen: &'a Observed<'a>,
+    mut plan: Plan,
+    mut owner: Edit,
+) -> (Pass, Option<Status<'a>>) {
+    let course = converge::converge(seen, &plan);
+    let ledger = (!course.ledger.is_empty()).then(|| json!(course.ledger).to_string());
+    owner.annotate(keys::VERDICTS, ledger.as_deref());
+    if !plan.pins.is_empty() {
+        owner.annotate(keys::PINNED, Some(&json!(plan.pins).to_string()));
+    }
+    let generation = seen.owner.meta.generation + i64::from(owner.spec_fields(&plan.spec));
+
+    let mut status = Status::new(seen, plan.status.take(), generation);
+    let mut problems = Vec::new();
+    for (r#type, state) in &plan.conditions {
+        let entries = plan.entries.iter().zip(&course.states);
+        let of_entries = entries.filter(|(entry, _)| entry.condition == *r#type).map(|(_, it)| it);
+        let all = std::iter::once(state).chain(of_entries);
+        let problem = Problem::worst(all.filter_map(|state| state.clone().err()));
+        status.set(r#type, &problem.clone().map_or(Ok(()), Err));
+        problems.extend(problem);
+    }
+    for (r#type, state) in &plan.side_conditions {
+        status.set(r#type, state);
+    }
+    problems.extend(course.pruning);
+    status.set(READY, &Problem::worst(problems).map_or(Ok(()), Err));
+
+    let needed = hold::needed(seen, &plan);
+    let mut writes: Vec<Write> = owner.finish().into_iter().collect();
+    writes.extend(hold::secure(provider, seen, &plan.secrets, &needed));
+    writes.extend(hold::release(provider, seen.view, &seen.owner.key, &needed));
+    writes.extend(course.writes);
+    writes.extend(plan.edits);
+    (Pass { writes, events: course.events, wake_at: plan.wake_at }, Some(status))
+}
+
+fn delete<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<Status<'a>>) {
+    let finalizer = provider.finalizer().filter(|it| seen.owner.has_finalizer(it));
+    // With `--cascade=orphan` the children stay. The garbage collector is about to unlink them.
+    let Some(finalizer) = finalizer.filter(|_| !seen.owner.has_finalizer("orphan")) else {
+        return (Pass::default(), None);
+    };
+    let teardown = provider.teardown(seen);
+    let (children, events, state) = remove::teardown(seen, &teardown);
+    if let Err(problem) = state {
+        let needed = hold::needed(seen, &Plan::default());
+        let mut secrets = teardown.secrets;
+        secrets.retain(|secret| needed.contains(&seen.secret_key(&secret.name)));
+        let mut writes = hold::secure(provider, seen, &secrets, &needed);
+        writes.extend(children);
+        return (Pass { writes, events, wake_at: None }, reporting(seen, problem));
+    }
+
+    let mut writes = hold::release(provider, seen.view, &seen.owner.key, &[]);
+    if writes.is_empty() {
+        let mut owner = Edit::of(&seen.owner);
+        owner.finalizer(finalizer, false);
+        writes.extend(owner.finish());
+    }
+    (Pass { writes, ..Pass::default() }, None)
+}

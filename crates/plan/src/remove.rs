@@ -1,0 +1,165 @@
+//! Deleting children, in order, and from the live children alone.
+
+use capaso_aso::{Outcome, Policy, annotation, block_credential};
+
+use crate::converge::{self, Step};
+use crate::edit::{self, Edit};
+use crate::{Child, Event, Observed, Problem, Teardown, Verdict, Write, keys, pause, policy};
+
+const DELETING: &str = "Deleting";
+const DELETION_FAILED: &str = "DeletionFailed";
+
+#[derive(Clone, Copy)]
+pub(crate) enum Turn<'a> {
+    Now,
+    /// Now, but the resource stays in Azure.
+    LetGo,
+    /// Once this child, which needs it, has gone.
+    After(&'a Child),
+}
+
+/// The next step in removing one child.
+pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[String]) -> Step {
+    let object = &child.object;
+    let mut edit = Edit::of(object);
+    let users = policy::users(child);
+    let owned = seen.recorded_verdict(child) == Some(Verdict::Owned);
+    let allowed = match turn {
+        _ if !owned => Policy::Skip,
+        Turn::LetGo => Policy::Skip,
+        _ => seen.ceiling(child, &mut edit).max(users),
+    };
+    let live = policy::live(child);
+    let blocked = object.annotation(annotation::CREDENTIAL) != child.credential();
+    let waiting = |state: &str| Err(Problem::waiting(DELETING, format!("{}: {state}", child.label())));
+    if owned {
+        edit.annotate(keys::VERDICT, Some(Verdict::Owned.as_str()));
+    }
+
+    if object.meta.deleting {
+        // A stricter policy releases a stuck deletion; a laxer one is never set this late.
+        policy::set(&mut edit, allowed.max(live), users);
+        edit.annotate(annotation::CREDENTIAL, child.credential());
+        converge::retry(seen, child, retries, &mut edit);
+        let state = stuck(seen, child).map_or_else(|| waiting("Azure is deleting it"), Err);
+        return Step { write: edit.finish(), event: None, state };
+    }
+
+    let skipping = live == Policy::Skip || blocked;
+    let due = !matches!(turn, Turn::After(_));
+    if allowed == Policy::Manage && skipping && due {
+        // ASO deletes only under `manage`, but would PUT first and so bring back a resource that
+        // has gone. With its credential blocked it can do neither, until the deletion has begun.
+        if !object.has_finalizer(capaso_aso::FINALIZER) {
+            let state = stuck(seen, child).map_or_else(|| waiting("waiting for ASO to take it up"), Err);
+            return Step::none(state);
+        }
+        policy::set(&mut edit, Policy::Manage, users);
+        edit.annotate(annotation::CREDENTIAL, child.credential().map(block_credential).as_deref());
+    } else {
+        let stays_skipping = live == Policy::Skip || child.is_frozen();
+        policy::set(&mut edit, if stays_skipping { Policy::Skip } else { allowed }, users);
+    }
+
+    match (edit.finish(), turn) {
+        (Some(write), _) => Step { write: Some(write), event: None, state: waiting("it is next") },
+        (None, Turn::After(other)) => Step::none(waiting(&format!("it goes after {}", other.label()))),
+        (None, _) => {
+            let kept = owned && allowed != Policy::Manage && !matches!(turn, Turn::LetGo);
+            let event = kept.then(|| kept_event(seen, child));
+            Step { write: Some(edit::delete(object)), event, state: waiting("Azure is deleting it") }
+        }
+    }
+}
+
+/// Why ASO cannot delete a child, now or at its previous attempt.
+fn stuck(seen: &Observed, child: &Child) -> Option<Problem> {
+    let remedy = format!(
+        "Mend the cause, or leave the resources in Azure by annotating this object with {}=skip",
+        annotation::POLICY
+    );
+    converge::failure(child, DELETION_FAILED, &remedy).or_else(|| {
+        let before = seen.conditions.get(crate::status::READY)?;
+        let same = before.reason == DELETION_FAILED && before.message.starts_with(&format!("{}: ", child.label()));
+        (same && child.outcome == Outcome::Pending).then(|| Problem::failed(DELETION_FAILED, &before.message))
+    })
+}
+
+fn kept_event(seen: &Observed, child: &Child) -> Event {
+    let why = match (seen.sharer(child), child.object.annotation(keys::KEPT_FOR)) {
+        (Some(sharer), _) => format!("another cluster's {sharer} uses it"),
+        (None, Some(kept)) => format!("{kept} is kept, and needs it"),
+        (None, None) => "its reconcile policy says so".to_owned(),
+    };
+    let message = format!("{} stays in Azure: {why}", child.id);
+    Event { cause: (*child.object.key).clone(), warning: false, reason: "ResourceKept", message }
+}
+
+/// The next steps in removing all children of an owner that is being deleted. The state is `Ok`
+/// once nothing is left.
+pub(crate) fn teardown(seen: &Observed, teardown: &Teardown) -> (Vec<Write>, Vec<Event>, Result<(), Problem>) {
+    let let_go = teardown.goes_with_parent || pause::was_left_paused(seen);
+    let deletes_in_azure = !let_go
+        && seen.inherited_policy() == Policy::Manage
+        && seen.children.iter().all(|it| policy::users(it) == Policy::Manage && !it.object.meta.deleting);
+    if deletes_in_azure {
+        if let Some(problem) = &teardown.blocked {
+            let writes = seen.children.iter().filter_map(|it| converge::maintain(seen, it)).collect();
+            return (writes, Vec::new(), Err(problem.clone()));
+        }
+        if let Some(step) = gather(seen, teardown) {
+            return (step.write.into_iter().collect(), Vec::new(), step.state);
+        }
+    }
+
+    let steps = seen.children.iter().map(|child| {
+        let turn = match seen.children.iter().find(|other| other.needs(&child.id)) {
+            _ if let_go => Turn::LetGo,
+            Some(dependent) => Turn::After(dependent),
+            None => Turn::Now,
+        };
+        (matches!(turn, Turn::After(_)), remove(seen, child, turn, &[]))
+    });
+    let mut steps: Vec<(bool, Step)> = steps.collect();
+    steps.sort_by_key(|(queued, _)| *queued);
+
+    let (mut writes, mut events, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    for (_, step) in steps {
+        writes.extend(step.write);
+        events.extend(step.event);
+        problems.extend(step.state.err());
+    }
+    // Nothing is deleted until every policy is as it should be: what one child's policy protects
+    // must be marked before that child is gone.
+    let is_delete = |write: &Write| matches!(write.action, crate::Action::Delete { .. });
+    if !writes.iter().all(is_delete) {
+        writes.retain(|write| !is_delete(write));
+        events.clear();
+    }
+    (writes, events, Problem::worst(problems).map_or(Ok(()), Err))
+}
+
+/// Gives each resource that was sent inline an object that says it is ours, once.
+fn gather(seen: &Observed, teardown: &Teardown) -> Option<Step> {
+    if teardown.sent_inline.is_empty() || seen.owner.meta.annotations.has(keys::GATHERED) {
+        return None;
+    }
+    let step = |write: Result<Option<Write>, Problem>| match write {
+        Ok(write) => Step { write, event: None, state: Err(Problem::waiting(DELETING, "finding what to delete")) },
+        Err(problem) => Step::none(Err(problem)),
+    };
+    for entry in &teardown.sent_inline {
+        match seen.resource(&entry.kind, &entry.id) {
+            None => return Some(step(converge::create_frozen(seen, entry).map(Some))),
+            Some(child) if child.object.is_controlled_by(&seen.owner.key) && Verdict::on(&child.object).is_none() => {
+                let mut edit = Edit::of(&child.object);
+                edit.annotate(keys::VERDICT, Some(Verdict::Owned.as_str()));
+                return Some(step(Ok(edit.finish())));
+            }
+            Some(_) => {}
+        }
+    }
+    let mut owner = Edit::of(&seen.owner);
+    owner.annotate(keys::GATHERED, Some("true"));
+    Some(step(Ok(owner.finish())))
+}

@@ -1,0 +1,147 @@
+//! The owner's conditions, and the write that records them.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{Action, Event, Object, Observed, Problem, Severity, Write};
+
+pub(crate) const READY: &str = "Ready";
+pub(crate) const PAUSED: &str = "Paused";
+
+/// Within the CRDs' limit, in characters.
+const MESSAGE_LIMIT: usize = 10_000;
+
+/// A condition that both Cluster API contracts can read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Condition {
+    r#type: String,
+    status: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    severity: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    last_transition_time: Timestamp,
+    observed_generation: i64,
+}
+
+impl Condition {
+    pub fn is_true(&self) -> bool {
+        self.status == "True"
+    }
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct Conditions {
+    #[serde(default)]
+    conditions: Vec<Condition>,
+}
+
+impl Conditions {
+    pub fn of(owner: &Object) -> Self {
+        owner.status()
+    }
+
+    pub fn get(&self, r#type: &str) -> Option<&Condition> {
+        self.conditions.iter().find(|condition| condition.r#type == r#type)
+    }
+}
+
+/// The next status of an owner.
+pub(crate) struct Status<'a> {
+    seen: &'a Observed<'a>,
+    fields: Value,
+    conditions: Vec<Condition>,
+    generation: i64,
+    event: Option<Event>,
+}
+
+impl<'a> Status<'a> {
+    /// The status as it is, for a pass that has no translation to go by.
+    pub fn unchanged(seen: &'a Observed<'a>) -> Self {
+        let conditions = seen.conditions.conditions.clone();
+        let generation = seen.owner.meta.generation;
+        Self { seen, fields: seen.owner.status(), conditions, generation, event: None }
+    }
+
+    /// A status with these fields and no conditions yet, that describes `generation`.
+    pub fn new(seen: &'a Observed<'a>, fields: Value, generation: i64) -> Self {
+        Self { seen, fields, conditions: Vec::new(), generation, event: None }
+    }
+
+    pub fn set(&mut self, r#type: &str, state: &Result<(), Problem>) {
+        match state {
+            Ok(()) => self.put(r#type, true, String::new(), r#type, ""),
+            Err(problem) => {
+                let severity = format!("{:?}", problem.severity);
+                self.put(r#type, false, severity, problem.reason, &problem.message);
+            }
+        }
+        if r#type == READY {
+            self.event = self.announcement(state);
+        }
+    }
+
+    pub fn set_paused(&mut self, paused: bool) {
+        self.put(PAUSED, paused, String::new(), if paused { "Paused" } else { "NotPaused" }, "");
+    }
+
+    fn put(&mut self, r#type: &str, holds: bool, severity: String, reason: &str, message: &str) {
+        let unchanged = self.seen.conditions.get(r#type).filter(|old| old.is_true() == holds);
+        let now = Timestamp::from_second(self.seen.now.as_second()).unwrap_or_default();
+        let condition = Condition {
+            r#type: r#type.to_owned(),
+            status: if holds { "True" } else { "False" }.to_owned(),
+            severity,
+            reason: reason.to_owned(),
+            message: message.chars().take(MESSAGE_LIMIT).collect(),
+            last_transition_time: unchanged.map_or(now, |old| old.last_transition_time),
+            observed_generation: self.generation,
+        };
+        match self.conditions.iter_mut().find(|old| old.r#type == r#type) {
+            Some(old) => *old = condition,
+            None => self.conditions.push(condition),
+        }
+    }
+
+    /// The event for a change of `Ready` that a user would want to hear of.
+    fn announcement(&self, ready: &Result<(), Problem>) -> Option<Event> {
+        let before = self.seen.conditions.get(READY);
+        let cause = (*self.seen.owner.key).clone();
+        match ready {
+            Ok(()) if before.is_some_and(|before| !before.is_true()) => {
+                let message = "Azure matches the spec".to_owned();
+                Some(Event { cause, warning: false, reason: READY, message })
+            }
+            Err(Problem { severity, reason, message })
+                if *severity > Severity::Info
+                    && before.is_none_or(|before| before.message != *message) =>
+            {
+                Some(Event { cause, warning: true, reason, message: message.clone() })
+            }
+            _ => None,
+        }
+    }
+
+    /// The write and its event, unless the stored status already says all this.
+    pub fn finish(mut self) -> Option<(Write, Option<Event>)> {
+        let mut status = match self.fields {
+            Value::Object(fields) => Value::Object(fields),
+            _ => json!({}),
+        };
+        self.conditions.sort_by_key(|it| (it.r#type != READY, it.r#type.clone()));
+        status["conditions"] = json!(self.conditions);
+        let owner = &self.seen.owner;
+        if status == owner.status::<Value>() {
+            return None;
+        }
+        let patch = json!([
+            {"op": "test", "path": "/metadata/uid", "value": owner.meta.uid},
+            {"op": "add", "path": "/status", "value": status},
+        ]);
+        Some((Write { key: (*owner.key).clone(), action: Action::Status(patch) }, self.event))
+    }
+}
