@@ -1,0 +1,160 @@
+//! The cache as a [`View`]: it notes each lookup, and what it could not answer yet.
+
+use std::cell::RefCell;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use capaso_plan::{Key, Kind, Nodes, Object, SecretData, Term, Token, TokenRequest, View};
+
+use crate::cache::{Cache, confirmation};
+use crate::watch::Scope;
+use crate::{Engine, workload};
+
+/// The most that fits in a Secret.
+const FILE_LIMIT: u64 = 1 << 20;
+
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// What the pass depends on.
+    pub terms: Vec<Term>,
+    /// An answer was missing or stale, so the pass is void. One of `terms` ends the wait.
+    pub blocked: bool,
+    pub watches: Vec<Scope>,
+    /// What the worker has to fetch before it runs the pass again.
+    pub secrets: Vec<Key>,
+    pub token: Option<TokenRequest>,
+    pub workloads: Vec<(Key, &'static str)>,
+}
+
+impl Notes {
+    pub fn is_void(&self) -> bool {
+        self.blocked || !self.secrets.is_empty() || self.token.is_some()
+    }
+}
+
+pub(crate) struct Lookup<'a> {
+    pub engine: &'a Engine,
+    pub cache: &'a Cache,
+    /// The answer to the previous attempt's token request.
+    pub token: Option<&'a Result<Token, String>>,
+    pub notes: RefCell<Notes>,
+}
+
+impl Lookup<'_> {
+    fn depend_on(&self, term: Term) {
+        self.notes.borrow_mut().terms.push(term);
+    }
+
+    fn block_on(&self, term: Term) {
+        self.depend_on(term);
+        self.notes.borrow_mut().blocked = true;
+    }
+
+    /// An empty cache must never read as "nothing exists".
+    fn require(&self, scope: Scope) {
+        if !self.cache.watches.get(&scope).is_some_and(|watch| watch.synced) {
+            self.block_on(scope.term());
+            self.notes.borrow_mut().watches.push(scope);
+        }
+    }
+
+    fn require_current(&self, key: &Key) {
+        if self.cache.is_unconfirmed(key) {
+            self.block_on(confirmation(key));
+        }
+    }
+}
+
+impl View for Lookup<'_> {
+    fn get(&self, key: &Key) -> Option<Arc<Object>> {
+        self.require(self.engine.scope_of(key));
+        self.require_current(key);
+        self.depend_on(Term::object(key));
+        self.cache.store.get(key).cloned()
+    }
+
+    fn find<'a>(&'a self, kinds: &'a [Kind], term: Term) -> Box<dyn Iterator<Item = Arc<Object>> + 'a> {
+        kinds.iter().flat_map(|kind| self.engine.scopes(kind)).for_each(|scope| self.require(scope));
+        self.depend_on(term);
+        let found = self.cache.store.find(term).filter(|object| kinds.contains(&object.key.kind));
+        Box::new(found.inspect(|object| self.require_current(&object.key)).cloned())
+    }
+
+    fn serves(&self, kind: &Kind, version: &str) -> bool {
+        for scope in self.engine.scopes(kind) {
+            self.depend_on(scope.term());
+            self.require(scope);
+        }
+        self.cache.served.get(kind).is_some_and(|served| served.versions.iter().any(|it| it == version))
+    }
+
+    fn secret(&self, key: &Key) -> Option<Arc<SecretData>> {
+        self.get(key)?;
+        let data = self.cache.secret(key).cloned();
+        let secrets = &mut self.notes.borrow_mut().secrets;
+        if data.is_none() && !secrets.contains(key) {
+            secrets.push(key.clone());
+        }
+        data
+    }
+
+    fn nodes(&self, kubeconfig: &Key, pool_label: &'static str) -> Nodes {
+        let Some(data) = self.secret(kubeconfig) else { return Nodes::Unknown };
+        let term = workload::term(kubeconfig);
+        self.depend_on(term);
+        match self.cache.workloads.get(&term).filter(|workload| workload.kubeconfig == data) {
+            Some(workload) => workload.nodes.clone(),
+            None => {
+                self.notes.borrow_mut().workloads.push((kubeconfig.clone(), pool_label));
+                Nodes::Unknown
+            }
+        }
+    }
+
+    fn file(&self, path: &str) -> Result<Vec<u8>, String> {
+        read_within(&self.engine.config.file_folder, Path::new(path))
+    }
+
+    fn token(&self, request: TokenRequest) -> Result<Token, String> {
+        self.token.cloned().unwrap_or_else(|| {
+            self.notes.borrow_mut().token = Some(request);
+            Err(String::new())
+        })
+    }
+}
+
+/// Links are resolved first, and every failure reads the same, so that nothing can be learnt about
+/// the rest of the pod.
+fn read_within(folder: &Path, path: &Path) -> Result<Vec<u8>, String> {
+    let read = || {
+        let path = folder.join(path).canonicalize().ok()?;
+        let inside = path.starts_with(folder.canonicalize().ok()?) && path.is_file();
+        let mut content = Vec::new();
+        inside.then(|| std::fs::File::open(path))?.ok()?.take(FILE_LIMIT).read_to_end(&mut content).ok()?;
+        Some(content)
+    };
+    read().ok_or_else(|| format!("it is not a readable file in {}", folder.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_files_in_the_folder_are_read() {
+        let root = tempfile::tempdir().unwrap();
+        let (folder, outside) = (root.path().join("certificates"), root.path().join("token"));
+        std::fs::create_dir(&folder).unwrap();
+        std::fs::write(folder.join("sp.pem"), "inside").unwrap();
+        std::fs::write(&outside, "outside").unwrap();
+        std::os::unix::fs::symlink(&outside, folder.join("link")).unwrap();
+
+        assert_eq!(read_within(&folder, &folder.join("sp.pem")), Ok(b"inside".to_vec()));
+        let absent = read_within(&folder, &folder.join("absent"));
+        assert!(absent.is_err());
+        for path in [outside, folder.join("../token"), folder.join("link"), folder.clone()] {
+            assert_eq!(read_within(&folder, &path), absent, "{path:?}");
+        }
+    }
+}
