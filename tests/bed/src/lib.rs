@@ -53,7 +53,7 @@ pub use crate::cloud::Cloud;
 pub use crate::controller::{Controller, ControllerOptions, capaso_binary};
 pub use crate::folder::repository;
 pub use crate::management::{ASO_KINDS, AsoOptions, Management, Options};
-pub use crate::objects::Objects;
+pub use crate::objects::{Objects, Refusal};
 pub use crate::process::Process;
 pub use crate::workload::Workload;
 

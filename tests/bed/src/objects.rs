@@ -30,6 +30,14 @@ pub struct Objects {
     served: Arc<Mutex<Vec<Served>>>,
 }
 
+/// The API server's answer to a request that failed. The errors of [`Objects`] downcast to it.
+#[derive(Debug, thiserror::Error)]
+#[error("{message} (HTTP {code})")]
+pub struct Refusal {
+    pub code: u16,
+    pub message: String,
+}
+
 /// One version of one kind.
 #[derive(Clone)]
 struct Served {
@@ -233,10 +241,15 @@ impl Objects {
             serde_json::to_vec(body)?
         };
         let request = http::Request::builder().method(method).uri(path);
-        Ok(self
-            .client
-            .request(request.header(CONTENT_TYPE, content_type).body(body)?)
-            .await?)
+        let request = request.header(CONTENT_TYPE, content_type).body(body)?;
+        match self.client.request(request).await {
+            Err(kube::Error::Api(status)) => Err(Refusal {
+                code: status.code,
+                message: status.message,
+            }
+            .into()),
+            other => Ok(other?),
+        }
     }
 
     async fn path(&self, kind: &str, namespace: &str, name: &str) -> Result<String> {
@@ -318,7 +331,7 @@ fn found(answer: Result<Value>) -> Result<Option<Value>> {
     match answer {
         Ok(object) => Ok(Some(object)),
         Err(error) => match error.downcast_ref() {
-            Some(kube::Error::Api(status)) if status.code == 404 => Ok(None),
+            Some(Refusal { code: 404, .. }) => Ok(None),
             _ => Err(error),
         },
     }

@@ -31,7 +31,7 @@ metadata:
   name: subnet
 spec:
   owner: {name: vnet}
-  addressPrefix: 10.240.0.0/16
+  addressPrefix: 10.224.0.0/16
 ---
 apiVersion: containerservice.azure.com/v1api20250801
 kind: ManagedCluster

@@ -33,6 +33,10 @@ pub(super) struct Front {
 pub(super) fn acceptor(authority: &Authority) -> Result<TlsAcceptor> {
     let (certificate, key) = authority.issue()?;
     let key = PrivatePkcs8KeyDer::from(key.serialize_der());
+    #[allow(
+        deprecated,
+        reason = "ring is the provider that kube brings; loopback needs no better"
+    )]
     let config = rustls::ServerConfig::builder()
         .with_no_client_auth()
         .with_single_cert(vec![certificate.der().clone()], key.into())?;

@@ -1,5 +1,7 @@
 //! The bed by itself. When these fail, the fault is not capaso's.
 
+use std::collections::BTreeMap;
+
 use capaso_scenarios::{AsoOptions, Credential, Options, Setup, Workload, World, condition};
 use serde_json::{Value, json};
 
@@ -122,39 +124,79 @@ async fn workload_clusters_share_neither_nodes_nor_tokens_nor_outages() {
 }
 
 #[tokio::test]
-async fn cluster_api_converts_defaults_and_reconciles() {
+async fn cluster_api_finds_the_nodes_of_a_provider_played_by_hand() {
     let world = world_without_capaso().await;
+    let id = seed_cluster(&world, "aks", 1).await;
+    let kubeconfig = world
+        .bed()
+        .workload
+        .kubeconfig(&id, Credential::Admin)
+        .unwrap();
+    let node = world.nodes(&kubeconfig).await.unwrap().remove(0);
+    world.set("PROVIDER_ID", node["spec"]["providerID"].as_str().unwrap());
+    let secret = json!({
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": "aks-kubeconfig", "labels": {"cluster.x-k8s.io/cluster-name": "aks"}},
+        "stringData": {"value": kubeconfig},
+    });
+    world.apply_all(&[secret]).await;
     world
-        .apply(
-            "
-apiVersion: cluster.x-k8s.io/v1beta1
-kind: Cluster
-metadata: {name: aks}
-spec:
-  infrastructureRef:
-    apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
-    kind: AzureManagedCluster
-    name: aks
----
-apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
-kind: AzureManagedCluster
-metadata: {name: aks}
-",
-        )
+        .apply(include_str!("../../manifests/cluster-api-by-hand.yaml"))
         .await;
-    let owner = |object: &Value| object["metadata"]["ownerReferences"][0]["kind"] == "Cluster";
-    world.until("AzureManagedCluster", "aks", owner).await;
-    let cluster = world.get("Cluster", "aks").await;
-    assert_eq!(
-        cluster["spec"]["infrastructureRef"]["apiGroup"],
-        "infrastructure.cluster.x-k8s.io"
-    );
-    assert!(
+
+    let provisioned = json!({"provisioned": true});
+    for (kind, name, status) in [
+        (
+            "AzureManagedCluster",
+            "aks",
+            json!({"initialization": provisioned}),
+        ),
+        (
+            "AzureManagedControlPlane",
+            "aks",
+            json!({"initialization": {"controlPlaneInitialized": true}}),
+        ),
+        (
+            "AzureManagedMachinePool",
+            "pool",
+            json!({"initialization": provisioned, "ready": true, "replicas": 1}),
+        ),
+    ] {
         world
-            .clusterctl(&["describe", "cluster", "aks"])
-            .await
-            .contains("Cluster/aks")
+            .patch(kind, &format!("{name}/status"), json!({"status": status}))
+            .await;
+    }
+    world.until_running("aks").await;
+    let pool = world.get("MachinePool", "pool").await;
+    assert_eq!(
+        pool["status"]["nodeRefs"][0]["name"],
+        node["metadata"]["name"]
     );
+    let fetched = world.clusterctl(&["get", "kubeconfig", "aks"]).await;
+    assert_eq!(world.nodes(&fetched).await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn nodes_follow_their_pool() {
+    let world = world_without_capaso().await;
+    let id = seed_cluster(&world, "aks", 1).await;
+    let (label, cluster) = Workload::node_label(&id);
+    let changed = json!({"currentOrchestratorVersion": "1.32.1", "nodeLabels": {"team": "red"}});
+    world.azure().edit(
+        &format!("{id}/agentPools/pool"),
+        json!({"properties": changed}),
+    );
+
+    let objects = world.bed().workload.server().objects().unwrap();
+    let followed = objects.until("Node", "", |nodes| {
+        let node = nodes
+            .iter()
+            .find(|node| node["metadata"]["labels"][label] == cluster)?;
+        (node["status"]["nodeInfo"]["kubeletVersion"] == "v1.32.1").then(|| node.clone())
+    });
+    let node = world.within("the new version", followed).await.unwrap();
+    assert_eq!(node["metadata"]["labels"]["team"], "red");
 }
 
 #[tokio::test]
@@ -211,4 +253,49 @@ async fn an_aso_kind_that_was_left_out_can_be_added() {
         .unwrap();
     world.apply_all(&world.parse(BY_HAND)[..3]).await;
     world.until_ready("VirtualNetwork", "vnet").await;
+}
+
+/// A token from the simulated managed identity endpoint.
+async fn entra_token(world: &World, resource: &str) -> String {
+    let env: BTreeMap<_, _> = world.bed().cloud.env().into_iter().collect();
+    let client = world.variable("AZURE_CLIENT_ID");
+    let endpoint = &env["IDENTITY_ENDPOINT"];
+    let mut curl = tokio::process::Command::new("curl");
+    curl.args([
+        "--silent",
+        "--noproxy",
+        "*",
+        "--header",
+        "X-Identity-Header: test",
+    ]);
+    curl.arg(format!("{endpoint}?client_id={client}&resource={resource}"));
+    let answer: Value = serde_json::from_slice(&curl.output().await.unwrap().stdout).unwrap();
+    answer["access_token"].as_str().unwrap().to_owned()
+}
+
+#[tokio::test]
+async fn a_workload_cluster_takes_entra_tokens_that_are_meant_for_aks() {
+    let world = world_without_capaso().await;
+    let id = seed_cluster(&world, "entra", 1).await;
+    let kubeconfig = world
+        .bed()
+        .workload
+        .kubeconfig(&id, Credential::User)
+        .unwrap();
+    let with = |token: String| {
+        let mut kubeconfig = world.parse(&kubeconfig).remove(0);
+        kubeconfig["users"][0]["user"] = json!({"token": token});
+        kubeconfig.to_string()
+    };
+
+    let for_aks = entra_token(&world, "6dae42f8-4368-4678-94ff-3960e28e3630").await;
+    assert_eq!(world.nodes(&with(for_aks)).await.unwrap().len(), 1);
+    let for_arm = entra_token(&world, "https://management.azure.com").await;
+    assert!(
+        world
+            .nodes(&with(for_arm))
+            .await
+            .unwrap_err()
+            .contains("Unauthorized")
+    );
 }
