@@ -1,28 +1,48 @@
 //! The development tasks behind `cargo xtask`.
 
+mod aso;
+mod bed;
+mod cargo;
+mod demo;
 mod generate;
+mod lint;
+mod stand_in;
+mod test;
 
-use std::path::Path;
+use std::process::ExitCode;
 
-use anyhow::Result;
+use capaso_bed::repository as root;
 use clap::Parser;
 
 /// Development tasks of capaso. Each installs what it needs.
 #[derive(Parser)]
-#[command(bin_name = "cargo xtask")]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
 enum Task {
+    /// Create, scale, pause and delete a cluster on a simulated Azure
+    Demo(demo::Options),
+    /// Run the tests
+    Test(test::Options),
+    /// Check formatting, lints, generated files and the boundaries between crates
+    Lint(lint::Options),
     /// Regenerate the committed files that are derived from code
     Generate(generate::Options),
+    /// Keep a test bed up, and print its kubeconfig
+    Bed(bed::Options),
 }
 
-/// The top of the checkout.
-fn root() -> &'static Path {
-    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
-    package.ancestors().nth(2).unwrap_or(package)
-}
-
-fn main() -> Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Demo(options) => demo::run(&options),
+        Task::Test(options) => test::run(&options),
+        Task::Lint(options) => lint::run(&options),
         Task::Generate(options) => generate::run(&options),
+        Task::Bed(options) => bed::run(&options),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! `cargo xtask generate`: the committed files that are derived from code.
 
 mod api;
+mod api_reference;
+mod aso_schemas;
 pub mod folder;
 
 use anyhow::{Result, ensure};
@@ -19,8 +21,10 @@ pub struct Options {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Part {
-    /// crds/ and manifests/policies/, from crates/api
+    /// crds/, manifests/policies/ and docs/api.md, from crates/api
     Crds,
+    /// aso-schemas/, from the pinned ASO; needs Go
+    AsoSchemas,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -29,8 +33,11 @@ pub fn run(options: &Options) -> Result<()> {
     if wanted(Part::Crds) {
         folders.extend([api::crds()?, api::policies()?]);
     }
+    if wanted(Part::AsoSchemas) {
+        folders.push(aso_schemas::folder()?);
+    }
 
-    let mut current = true;
+    let mut current = !wanted(Part::Crds) || api_reference::update(options.check)?;
     for folder in folders {
         let (files, verb) = match options.check {
             true => (folder.stale()?, "out of date:"),
