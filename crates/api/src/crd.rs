@@ -16,31 +16,16 @@ const SPEC_IS_OPTIONAL: [&str; 2] = ["AzureClusterIdentity", "AzureManagedCluste
 
 /// The definitions of all kinds.
 pub fn crds() -> Vec<CustomResourceDefinition> {
-    let cluster = || {
-        column(
-            "Cluster",
-            r".metadata.labels.cluster\.x-k8s\.io/cluster-name",
-        )
-    };
-    let age = || Column {
-        type_: "date".into(),
-        ..column("Age", ".metadata.creationTimestamp")
-    };
-    let ready = |name, field| {
-        column(
-            name,
-            &format!(".status.conditions[?(@.type=='Ready')].{field}"),
-        )
-    };
+    let cluster = || column("Cluster", r".metadata.labels.cluster\.x-k8s\.io/cluster-name");
+    let age = || Column { type_: "date".into(), ..column("Age", ".metadata.creationTimestamp") };
+    let ready =
+        |name, field| column(name, &format!(".status.conditions[?(@.type=='Ready')].{field}"));
     let with_conditions = vec![
         cluster(),
         ready("Ready", "status"),
         ready("Severity", "severity"),
         ready("Reason", "reason"),
-        Column {
-            priority: Some(1),
-            ..ready("Message", "message")
-        },
+        Column { priority: Some(1), ..ready("Message", "message") },
         age(),
     ];
     vec![
@@ -77,22 +62,14 @@ fn define<K: CustomResourceExt>(columns: Vec<Column>) -> CustomResourceDefinitio
     crd.spec.names.short_names.take_if(|names| names.is_empty());
     for version in &mut crd.spec.versions {
         version.additional_printer_columns = Some(columns.clone());
-        if let Some(root) = version
-            .schema
-            .as_mut()
-            .and_then(|s| s.open_api_v3_schema.as_mut())
-        {
+        if let Some(root) = version.schema.as_mut().and_then(|s| s.open_api_v3_schema.as_mut()) {
             tidy(root);
             root.title = None;
             root.properties.get_or_insert_default().extend(header());
             if SPEC_IS_OPTIONAL.contains(&crd.spec.names.kind.as_str()) {
                 root.required = None;
             }
-            if let Some(spec) = root
-                .properties
-                .as_mut()
-                .and_then(|fields| fields.get_mut("spec"))
-            {
+            if let Some(spec) = root.properties.as_mut().and_then(|fields| fields.get_mut("spec")) {
                 add_rules(spec, &crd.spec.names.kind);
             }
         }
@@ -102,27 +79,15 @@ fn define<K: CustomResourceExt>(columns: Vec<Column>) -> CustomResourceDefinitio
 
 /// The API server needs none of these, but editors that check a file against the schema do.
 fn header() -> [(String, JSONSchemaProps); 3] {
-    [
-        ("apiVersion", "string"),
-        ("kind", "string"),
-        ("metadata", "object"),
-    ]
-    .map(|(name, type_)| {
-        let schema = JSONSchemaProps {
-            type_: Some(type_.into()),
-            ..JSONSchemaProps::default()
-        };
+    [("apiVersion", "string"), ("kind", "string"), ("metadata", "object")].map(|(name, type_)| {
+        let schema = JSONSchemaProps { type_: Some(type_.into()), ..JSONSchemaProps::default() };
         (name.into(), schema)
     })
 }
 
 /// Rules sit on `spec`, so the API server skips them when an update leaves it unchanged.
 fn add_rules(spec: &mut JSONSchemaProps, kind: &str) {
-    let scope = Scope {
-        schema: spec,
-        new: "self",
-        old: "oldSelf",
-    };
+    let scope = Scope { schema: spec, new: "self", old: "oldSelf" };
     let rules: Vec<_> = rules::of(kind)
         .in_schema
         .into_iter()
@@ -145,11 +110,7 @@ fn tidy(schema: &mut JSONSchemaProps) {
     if let Some(text) = &mut schema.description {
         *text = text.replace('\n', " ");
     }
-    schema
-        .properties
-        .iter_mut()
-        .flat_map(|fields| fields.values_mut())
-        .for_each(tidy);
+    schema.properties.iter_mut().flat_map(|fields| fields.values_mut()).for_each(tidy);
     if let Some(JSONSchemaPropsOrArray::Schema(item)) = &mut schema.items {
         tidy(item);
     }

@@ -28,14 +28,7 @@ fn policy(crd: &CustomResourceDefinition) -> Option<[Value; 2]> {
     if rules.in_policy.is_empty() {
         return None;
     }
-    let root = crd
-        .spec
-        .versions
-        .first()?
-        .schema
-        .as_ref()?
-        .open_api_v3_schema
-        .as_ref()?;
+    let root = crd.spec.versions.first()?.schema.as_ref()?.open_api_v3_schema.as_ref()?;
     let scope = Scope {
         schema: root.properties.as_ref()?.get("spec")?,
         new: "object.spec",

@@ -11,15 +11,9 @@ fn reading_a_spec_applies_the_schema_defaults() {
     }))
     .unwrap();
     assert_eq!(spec.network_plugin, "azure");
-    assert_eq!(
-        spec.virtual_network.unwrap().subnet.unwrap().cidr_block,
-        "10.240.0.0/16"
-    );
+    assert_eq!(spec.virtual_network.unwrap().subnet.unwrap().cidr_block, "10.240.0.0/16");
     let autoscaler = spec.autoscaler_profile.unwrap();
-    assert_eq!(
-        [autoscaler.expander, autoscaler.scan_interval],
-        ["priority", "10s"]
-    );
+    assert_eq!([autoscaler.expander, autoscaler.scan_interval], ["priority", "10s"]);
 }
 
 #[test]
@@ -34,9 +28,6 @@ fn default_equals_an_empty_spec() {
 #[test]
 fn the_empty_forms_of_allowed_namespaces_stay_apart() {
     for form in [json!({}), json!({"list": []}), json!({"selector": {}})] {
-        assert_eq!(
-            json!(from_value::<AllowedNamespaces>(form.clone()).unwrap()),
-            form
-        );
+        assert_eq!(json!(from_value::<AllowedNamespaces>(form.clone()).unwrap()), form);
     }
 }

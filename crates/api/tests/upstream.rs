@@ -19,18 +19,15 @@ const FILLED_BY_WEBHOOK: [&str; 11] = [
     ".spec.virtualNetwork.subnet.name",
 ];
 
-const ADDED_TO_SPECS: [&str; 2] = [
-    ".spec.fleetsMember.managerSubscriptionID",
-    ".spec.virtualNetwork.managedByAKS",
-];
+const ADDED_TO_SPECS: [&str; 2] =
+    [".spec.fleetsMember.managerSubscriptionID", ".spec.virtualNetwork.managedByAKS"];
 
 /// Each field by its path, with the keywords that decide what it accepts.
 fn flatten(schema: &Value, path: String, is_required: bool, fields: &mut BTreeMap<String, Value>) {
     let mut keywords = schema.as_object().unwrap().clone();
     for (name, child) in schema["properties"].as_object().into_iter().flatten() {
-        let is_required = schema["required"]
-            .as_array()
-            .is_some_and(|all| all.contains(&json!(name)));
+        let is_required =
+            schema["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
         flatten(child, format!("{path}.{name}"), is_required, fields);
     }
     for (keyword, suffix) in [("items", "[]"), ("additionalProperties", "{}")] {
@@ -39,24 +36,14 @@ fn flatten(schema: &Value, path: String, is_required: bool, fields: &mut BTreeMa
         }
     }
     // `anyOf` only repeats `x-kubernetes-int-or-string`, and every integer has 64 bits.
-    for keyword in [
-        "properties",
-        "description",
-        "x-kubernetes-validations",
-        "anyOf",
-    ] {
+    for keyword in ["properties", "description", "x-kubernetes-validations", "anyOf"] {
         keywords.remove(keyword);
     }
     keywords.retain(|keyword, value| keyword != "format" || value != "int64");
     for bound in ["minimum", "maximum"] {
-        keywords
-            .entry(bound)
-            .and_modify(|number| *number = json!(number.as_f64()));
+        keywords.entry(bound).and_modify(|number| *number = json!(number.as_f64()));
     }
-    keywords.insert(
-        "required".into(),
-        json!(is_required && !keywords.contains_key("default")),
-    );
+    keywords.insert("required".into(), json!(is_required && !keywords.contains_key("default")));
     fields.insert(path, keywords.into());
 }
 
@@ -64,20 +51,13 @@ fn fields(crd: &Value) -> BTreeMap<String, Value> {
     let mut fields = BTreeMap::new();
     let root = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
     for part in ["spec", "status"] {
-        flatten(
-            &root["properties"][part],
-            format!(".{part}"),
-            false,
-            &mut fields,
-        );
+        flatten(&root["properties"][part], format!(".{part}"), false, &mut fields);
     }
     fields
 }
 
 fn columns(crd: &Value) -> Vec<[&Value; 4]> {
-    let columns = crd["spec"]["versions"][0]["additionalPrinterColumns"]
-        .as_array()
-        .unwrap();
+    let columns = crd["spec"]["versions"][0]["additionalPrinterColumns"].as_array().unwrap();
     columns
         .iter()
         .map(|column| ["name", "type", "jsonPath", "priority"].map(|key| &column[key]))
@@ -91,20 +71,14 @@ fn every_kind_has_the_names_columns_and_fields_of_capz() {
     };
     for crd in capaso_api::crds() {
         let kind = &crd.spec.names.kind;
-        let file = format!(
-            "upstream/capz-crds/{}_{}.yaml",
-            crd.spec.group, crd.spec.names.plural
-        );
+        let file = format!("upstream/capz-crds/{}_{}.yaml", crd.spec.group, crd.spec.names.plural);
         let theirs: Value =
             serde_saphyr::from_str(&fs::read_to_string(Path::new(&folder).join(file)).unwrap())
                 .unwrap();
         let ours = json!(crd);
-        for part in [
-            "/spec/names",
-            "/spec/scope",
-            "/spec/versions/0/name",
-            "/spec/versions/0/subresources",
-        ] {
+        for part in
+            ["/spec/names", "/spec/scope", "/spec/versions/0/name", "/spec/versions/0/subresources"]
+        {
             assert_eq!(ours.pointer(part), theirs.pointer(part), "{kind} {part}");
         }
         assert_eq!(columns(&ours), columns(&theirs), "{kind}");

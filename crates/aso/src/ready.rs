@@ -64,11 +64,13 @@ impl Report {
 
     /// Whether the status describes a resource in Azure. One that has vanished keeps its fields.
     pub fn exists(&self) -> bool {
-        self.id.is_some() && self.ready().is_none_or(|ready| ready.reason != "AzureResourceNotFound")
+        self.id.is_some()
+            && self.ready().is_none_or(|ready| ready.reason != "AzureResourceNotFound")
     }
 
     pub fn outcome(&self, generation: i64) -> Outcome {
-        let Some(ready) = self.ready().filter(|ready| ready.observed_generation >= generation) else {
+        let Some(ready) = self.ready().filter(|ready| ready.observed_generation >= generation)
+        else {
             return Outcome::Pending;
         };
         match ready.reason.as_str() {

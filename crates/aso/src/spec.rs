@@ -16,8 +16,10 @@ pub fn reference(arm_id: Option<&str>) -> Value {
 pub fn without_empty_values(value: Value) -> Value {
     match value {
         Value::Object(fields) => {
-            let fields = fields.into_iter().map(|(name, field)| (name, without_empty_values(field)));
-            let kept: serde_json::Map<_, _> = fields.filter(|(_, field)| !field.is_null()).collect();
+            let fields =
+                fields.into_iter().map(|(name, field)| (name, without_empty_values(field)));
+            let kept: serde_json::Map<_, _> =
+                fields.filter(|(_, field)| !field.is_null()).collect();
             if kept.is_empty() { Value::Null } else { kept.into() }
         }
         Value::Array(items) => {

@@ -144,8 +144,10 @@ mod tests {
     use serde_json::json;
 
     fn secret(version: u64) -> Object {
-        let metadata = json!({"namespace": "ns", "name": "a", "resourceVersion": version.to_string()});
-        Object::from_manifest(&json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata})).unwrap()
+        let metadata =
+            json!({"namespace": "ns", "name": "a", "resourceVersion": version.to_string()});
+        Object::from_manifest(&json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}))
+            .unwrap()
     }
 
     #[test]

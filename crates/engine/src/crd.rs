@@ -45,12 +45,25 @@ struct Version {
 impl Engine {
     /// How a kind is served, if that is known without its CRD.
     pub(crate) fn known(&self, kind: &Kind) -> Option<Arc<Served>> {
-        let built_in = [(Kind::SECRET, "secrets"), (Kind::NAMESPACE, "namespaces"), (KIND, "customresourcedefinitions")];
-        let built_in = built_in.iter().find(|(it, _)| it == kind).map(|(_, plural)| ("v1", *plural, Keep::Metadata));
+        let built_in = [
+            (Kind::SECRET, "secrets"),
+            (Kind::NAMESPACE, "namespaces"),
+            (KIND, "customresourcedefinitions"),
+        ];
+        let built_in = built_in
+            .iter()
+            .find(|(it, _)| it == kind)
+            .map(|(_, plural)| ("v1", *plural, Keep::Metadata));
         let configured = self.config.kinds.iter().find(|known| known.kind == *kind);
-        let (version, plural, keep) = built_in.or(configured.map(|it| (it.version, it.plural, it.keep)))?;
+        let (version, plural, keep) =
+            built_in.or(configured.map(|it| (it.version, it.plural, it.keep)))?;
         let version = version.to_owned();
-        Some(Arc::new(Served { plural: plural.to_owned(), versions: vec![version.clone()], version, keep }))
+        Some(Arc::new(Served {
+            plural: plural.to_owned(),
+            versions: vec![version.clone()],
+            version,
+            keep,
+        }))
     }
 
     /// The names and generations of the CRDs that may define a kind, likeliest first. A plural
@@ -60,25 +73,37 @@ impl Engine {
         stem.pop();
         let cache = self.cache();
         let candidates = cache.crds.iter().filter(|(name, _)| {
-            name.split_once('.').is_some_and(|(plural, group)| group == kind.group && plural.starts_with(&stem))
+            name.split_once('.')
+                .is_some_and(|(plural, group)| group == kind.group && plural.starts_with(&stem))
         });
-        let mut candidates: Vec<_> = candidates.map(|(name, generation)| (name.clone(), *generation)).collect();
+        let mut candidates: Vec<_> =
+            candidates.map(|(name, generation)| (name.clone(), *generation)).collect();
         candidates.sort_by_key(|(name, _)| (name.len(), name.clone()));
         candidates
     }
 
     /// Reads the kind's CRD, if it is among `candidates`.
-    pub(crate) async fn discover(&self, kind: &Kind, candidates: &[(Box<str>, i64)]) -> anyhow::Result<Option<Arc<Served>>> {
+    pub(crate) async fn discover(
+        &self,
+        kind: &Kind,
+        candidates: &[(Box<str>, i64)],
+    ) -> anyhow::Result<Option<Arc<Served>>> {
         for (name, _) in candidates {
             let path = format!("/apis/{}/v1/customresourcedefinitions/{name}", KIND.group);
             self.metrics.count_request("get");
-            let Crd { spec } = self.client.request(http::Request::get(path).body(Vec::new())?).await?;
+            let Crd { spec } =
+                self.client.request(http::Request::get(path).body(Vec::new())?).await?;
             let storage = spec.versions.iter().find(|version| version.storage && version.served);
             if let Some(storage) = storage.filter(|_| spec.names.kind == kind.name) {
                 return Ok(Some(Arc::new(Served {
                     plural: spec.names.plural,
                     version: storage.name.clone(),
-                    versions: spec.versions.iter().filter(|it| it.served).map(|it| it.name.clone()).collect(),
+                    versions: spec
+                        .versions
+                        .iter()
+                        .filter(|it| it.served)
+                        .map(|it| it.name.clone())
+                        .collect(),
                     keep: Keep::SpecAndStatus,
                 })));
             }

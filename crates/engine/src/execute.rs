@@ -21,14 +21,20 @@ use crate::cache::version_of;
 const REQUEST_LIMIT: Duration = Duration::from_secs(45);
 const JSON: &str = "application/json";
 const JSON_PATCH: &str = "application/json-patch+json";
-const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+const METADATA_ONLY: &str =
+    "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 
 pub(crate) enum Answer {
     /// The cache shows the write once it is `past` this version. `warnings` name the fields that
     /// the server dropped.
-    Done { past: u64, warnings: Vec<String> },
+    Done {
+        past: u64,
+        warnings: Vec<String>,
+    },
     /// The object is no longer the one that was seen.
-    Stale { past: u64 },
+    Stale {
+        past: u64,
+    },
     Refused(Problem),
 }
 
@@ -69,9 +75,13 @@ impl Engine {
         }
         match code {
             StatusCode::CONFLICT => Answer::Stale { past: seen_version(write) },
-            StatusCode::NOT_FOUND if !creating => Answer::Stale { past: self.cache().version(&write.key).max(1) },
+            StatusCode::NOT_FOUND if !creating => {
+                Answer::Stale { past: self.cache().version(&write.key).max(1) }
+            }
             // The server's words may quote the data.
-            StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY if write.key.kind == Kind::SECRET => {
+            StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY
+                if write.key.kind == Kind::SECRET =>
+            {
                 refused(code.as_str())
             }
             _ => refused(&reply.message),
@@ -80,7 +90,9 @@ impl Engine {
 
     async fn request_for(&self, write: &Write) -> anyhow::Result<(StatusCode, Reply)> {
         let key = &write.key;
-        let object = |version: Option<&str>| anyhow::Ok(format!("{}/{}", self.collection(key, version)?, key.name));
+        let object = |version: Option<&str>| {
+            anyhow::Ok(format!("{}/{}", self.collection(key, version)?, key.name))
+        };
         let created = |manifest: &Value| {
             let version = manifest["apiVersion"].as_str().and_then(|it| it.rsplit('/').next());
             anyhow::Ok((Method::POST, self.collection(key, version)?, JSON, manifest.to_string()))
@@ -93,35 +105,65 @@ impl Engine {
                 secret["data"][*key] = BASE64_STANDARD.encode(public_key).into();
                 created(&secret)?
             }
-            Action::Merge(patch) => (Method::PATCH, object(None)?, "application/merge-patch+json", patch.to_string()),
-            Action::ReplaceSpec { version, patch } => (Method::PATCH, object(Some(version))?, JSON_PATCH, patch.to_string()),
-            Action::Status(patch) => (Method::PATCH, object(None)? + "/status", JSON_PATCH, patch.to_string()),
+            Action::Merge(patch) => {
+                (Method::PATCH, object(None)?, "application/merge-patch+json", patch.to_string())
+            }
+            Action::ReplaceSpec { version, patch } => {
+                (Method::PATCH, object(Some(version))?, JSON_PATCH, patch.to_string())
+            }
+            Action::Status(patch) => {
+                (Method::PATCH, object(None)? + "/status", JSON_PATCH, patch.to_string())
+            }
             Action::Delete { uid, resource_version } => {
                 let preconditions = json!({"uid": uid, "resourceVersion": resource_version});
-                let options = json!({"preconditions": preconditions, "propagationPolicy": "Background"});
+                let options =
+                    json!({"preconditions": preconditions, "propagationPolicy": "Background"});
                 (Method::DELETE, object(None)?, JSON, options.to_string())
             }
         };
-        let path = if method == Method::DELETE { path } else { path + "?fieldManager=capaso&fieldValidation=Warn" };
-        let accept = if key.kind == Kind::SECRET || method == Method::DELETE { JSON } else { METADATA_ONLY };
+        let path = if method == Method::DELETE {
+            path
+        } else {
+            path + "?fieldManager=capaso&fieldValidation=Warn"
+        };
+        let accept =
+            if key.kind == Kind::SECRET || method == Method::DELETE { JSON } else { METADATA_ONLY };
         let request = http::Request::builder().method(method).uri(path);
-        self.call(write.action.verb(), request.header(CONTENT_TYPE, content_type).header(ACCEPT, accept), body).await
+        self.call(
+            write.action.verb(),
+            request.header(CONTENT_TYPE, content_type).header(ACCEPT, accept),
+            body,
+        )
+        .await
     }
 
     /// The path of the object's kind in its namespace, by default at the version that is watched.
     fn collection(&self, key: &Key, version: Option<&str>) -> anyhow::Result<String> {
-        let served = self.cache().served.get(&key.kind).cloned().context("its CRD is not installed")?;
+        let served =
+            self.cache().served.get(&key.kind).cloned().context("its CRD is not installed")?;
         let version = version.unwrap_or(&served.version);
-        let prefix = if key.kind.group.is_empty() { "/api".to_owned() } else { format!("/apis/{}", key.kind.group) };
+        let prefix = if key.kind.group.is_empty() {
+            "/api".to_owned()
+        } else {
+            format!("/apis/{}", key.kind.group)
+        };
         Ok(format!("{prefix}/{version}/namespaces/{}/{}", key.namespace, served.plural))
     }
 
-    async fn call(&self, verb: &'static str, request: http::request::Builder, body: String) -> anyhow::Result<(StatusCode, Reply)> {
+    async fn call(
+        &self,
+        verb: &'static str,
+        request: http::request::Builder,
+        body: String,
+    ) -> anyhow::Result<(StatusCode, Reply)> {
         self.metrics.count_request(verb);
         let exchange = async {
-            let (head, body) = self.client.send(request.body(Body::from(body.into_bytes()))?).await?.into_parts();
-            let mut reply: Reply = serde_json::from_slice(&body.collect_bytes().await?).unwrap_or_default();
-            let warnings = head.headers.get_all("warning").iter().filter_map(|value| value.to_str().ok());
+            let (head, body) =
+                self.client.send(request.body(Body::from(body.into_bytes()))?).await?.into_parts();
+            let mut reply: Reply =
+                serde_json::from_slice(&body.collect_bytes().await?).unwrap_or_default();
+            let warnings =
+                head.headers.get_all("warning").iter().filter_map(|value| value.to_str().ok());
             reply.warnings = warnings.filter_map(unknown_field).collect();
             if reply.message.is_empty() {
                 reply.message = head.status.to_string();
@@ -151,7 +193,11 @@ impl Engine {
         tracing::info!(reason = event.reason, "{}", event.message);
         let involved = {
             let cache = self.cache();
-            let (Some(object), Some(served)) = (cache.store.get(owner), cache.served.get(&owner.kind)) else { return };
+            let (Some(object), Some(served)) =
+                (cache.store.get(owner), cache.served.get(&owner.kind))
+            else {
+                return;
+            };
             json!({
                 "apiVersion": format!("{}/{}", owner.kind.group, served.version),
                 "kind": owner.kind.name,
@@ -173,7 +219,9 @@ impl Engine {
             "lastTimestamp": now,
         });
         let request = http::Request::post(format!("/api/v1/namespaces/{}/events", owner.namespace));
-        if let Err(error) = self.call("event", request.header(CONTENT_TYPE, JSON), body.to_string()).await {
+        if let Err(error) =
+            self.call("event", request.header(CONTENT_TYPE, JSON), body.to_string()).await
+        {
             tracing::warn!(%error, "cannot publish an event");
         }
     }
@@ -198,6 +246,7 @@ fn unknown_field(warning: &str) -> Option<String> {
 /// RSA, since that is the type that every AKS API version takes.
 fn ssh_public_key() -> anyhow::Result<String> {
     let keypair = RsaKeypair::random(&mut ssh_key::rand_core::OsRng, 2048)?;
-    let public_key = ssh_key::PublicKey::from(ssh_key::public::KeyData::Rsa(keypair.public.clone()));
+    let public_key =
+        ssh_key::PublicKey::from(ssh_key::public::KeyData::Rsa(keypair.public.clone()));
     Ok(public_key.to_openssh()? + "\n")
 }

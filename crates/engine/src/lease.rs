@@ -110,10 +110,7 @@ impl Lease {
             kube::Result::<()>::Ok(())
         };
         if !matches!(timeout(ATTEMPT_TIMEOUT, release).await, Ok(Ok(()))) {
-            warn!(
-                lease = self.name,
-                "could not release the lease; it will expire"
-            );
+            warn!(lease = self.name, "could not release the lease; it will expire");
         }
     }
 
@@ -149,10 +146,7 @@ impl Lease {
             }
             None => {
                 let lease = LeaseObject {
-                    metadata: ObjectMeta {
-                        name: Some(self.name.clone()),
-                        ..ObjectMeta::default()
-                    },
+                    metadata: ObjectMeta { name: Some(self.name.clone()), ..ObjectMeta::default() },
                     spec: Some(claimed(LeaseSpec::default(), &self.identity, now)),
                 };
                 self.api.create(&PostParams::default(), &lease).await?
@@ -164,9 +158,7 @@ impl Lease {
 
     /// The resource version in `lease` makes this fail if anyone else wrote first.
     async fn replace(&self, lease: &LeaseObject) -> kube::Result<LeaseObject> {
-        self.api
-            .replace(&self.name, &PostParams::default(), lease)
-            .await
+        self.api.replace(&self.name, &PostParams::default(), lease).await
     }
 
     /// Notes what the lease holds now, and returns for how long we have seen that.
@@ -174,10 +166,7 @@ impl Lease {
         match &self.seen {
             Some(seen) if seen.spec == *spec => seen.since.elapsed(),
             _ => {
-                self.seen = Some(Sighting {
-                    spec: spec.clone(),
-                    since: Instant::now(),
-                });
+                self.seen = Some(Sighting { spec: spec.clone(), since: Instant::now() });
                 Duration::ZERO
             }
         }
@@ -185,9 +174,7 @@ impl Lease {
 }
 
 fn holder(spec: &LeaseSpec) -> Option<&str> {
-    spec.holder_identity
-        .as_deref()
-        .filter(|holder| !holder.is_empty())
+    spec.holder_identity.as_deref().filter(|holder| !holder.is_empty())
 }
 
 /// Who keeps `identity` from taking the lease, if anyone.
@@ -262,12 +249,7 @@ mod tests {
         fn candidate(&self, identity: &str) -> Lease {
             let server = self.clone();
             let service = tower::service_fn(move |request| server.clone().serve(request));
-            Lease::new(
-                Client::new(service, "default"),
-                "default",
-                "leader",
-                identity,
-            )
+            Lease::new(Client::new(service, "default"), "default", "leader", identity)
         }
 
         async fn serve(self, request: Request<Body>) -> Result<Response<Body>, Infallible> {
@@ -283,10 +265,7 @@ mod tests {
         }
 
         fn set(&self, spec: Value) {
-            self.0
-                .lock()
-                .unwrap()
-                .put(json!({"metadata": {"name": "leader"}, "spec": spec}));
+            self.0.lock().unwrap().put(json!({"metadata": {"name": "leader"}, "spec": spec}));
         }
 
         fn spec(&self) -> Value {
@@ -296,9 +275,7 @@ mod tests {
 
     async fn seconds(work: impl Future<Output = ()>) -> u64 {
         let start = Instant::now();
-        timeout(Duration::from_secs(600), work)
-            .await
-            .expect("it ends");
+        timeout(Duration::from_secs(600), work).await.expect("it ends");
         start.elapsed().as_secs()
     }
 

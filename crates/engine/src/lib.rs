@@ -33,7 +33,8 @@ use tokio::sync::{Notify, RwLock, Semaphore};
 use crate::cache::Cache;
 use crate::metrics::Metrics;
 
-pub type TokenSource = Box<dyn Fn(TokenRequest) -> BoxFuture<'static, Result<Token, String>> + Send + Sync>;
+pub type TokenSource =
+    Box<dyn Fn(TokenRequest) -> BoxFuture<'static, Result<Token, String>> + Send + Sync>;
 
 pub struct Config {
     pub providers: Vec<Box<dyn Provider>>,

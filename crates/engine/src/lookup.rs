@@ -74,8 +74,15 @@ impl View for Lookup<'_> {
         self.cache.store.get(key).cloned()
     }
 
-    fn find<'a>(&'a self, kinds: &'a [Kind], term: Term) -> Box<dyn Iterator<Item = Arc<Object>> + 'a> {
-        kinds.iter().flat_map(|kind| self.engine.scopes(kind)).for_each(|scope| self.require(scope));
+    fn find<'a>(
+        &'a self,
+        kinds: &'a [Kind],
+        term: Term,
+    ) -> Box<dyn Iterator<Item = Arc<Object>> + 'a> {
+        kinds
+            .iter()
+            .flat_map(|kind| self.engine.scopes(kind))
+            .for_each(|scope| self.require(scope));
         self.depend_on(term);
         let found = self.cache.store.find(term).filter(|object| kinds.contains(&object.key.kind));
         Box::new(found.inspect(|object| self.require_current(&object.key)).cloned())
@@ -86,7 +93,10 @@ impl View for Lookup<'_> {
             self.depend_on(scope.term());
             self.require(scope);
         }
-        self.cache.served.get(kind).is_some_and(|served| served.versions.iter().any(|it| it == version))
+        self.cache
+            .served
+            .get(kind)
+            .is_some_and(|served| served.versions.iter().any(|it| it == version))
     }
 
     fn secret(&self, key: &Key) -> Option<Arc<SecretData>> {
@@ -131,7 +141,12 @@ fn read_within(folder: &Path, path: &Path) -> Result<Vec<u8>, String> {
         let path = folder.join(path).canonicalize().ok()?;
         let inside = path.starts_with(folder.canonicalize().ok()?) && path.is_file();
         let mut content = Vec::new();
-        inside.then(|| std::fs::File::open(path))?.ok()?.take(FILE_LIMIT).read_to_end(&mut content).ok()?;
+        inside
+            .then(|| std::fs::File::open(path))?
+            .ok()?
+            .take(FILE_LIMIT)
+            .read_to_end(&mut content)
+            .ok()?;
         Some(content)
     };
     read().ok_or_else(|| format!("it is not a readable file in {}", folder.display()))

@@ -29,11 +29,27 @@ impl Metrics {
             refusals: Counter::default(),
         };
         let registry = &mut metrics.registry;
-        registry.register("queue_depth", "Owners that wait for a pass or are in one", metrics.queue_depth.clone());
+        registry.register(
+            "queue_depth",
+            "Owners that wait for a pass or are in one",
+            metrics.queue_depth.clone(),
+        );
         registry.register("reconciles", "Passes, by the owner's kind", metrics.reconciles.clone());
-        registry.register("reconcile_seconds", "Time that a pass takes to decide", metrics.reconcile_seconds.clone());
-        registry.register("requests", "Requests to the management cluster, apart from watches and the lease", metrics.requests.clone());
-        registry.register("refused_writes", "Writes that failed, apart from conflicts", metrics.refusals.clone());
+        registry.register(
+            "reconcile_seconds",
+            "Time that a pass takes to decide",
+            metrics.reconcile_seconds.clone(),
+        );
+        registry.register(
+            "requests",
+            "Requests to the management cluster, apart from watches and the lease",
+            metrics.requests.clone(),
+        );
+        registry.register(
+            "refused_writes",
+            "Writes that failed, apart from conflicts",
+            metrics.refusals.clone(),
+        );
         metrics
     }
 

@@ -26,13 +26,19 @@ pub async fn serve(engine: Arc<Engine>, listener: TcpListener) {
         let service = service_fn(move |request: http::Request<_>| {
             std::future::ready(Ok::<_, Infallible>(answer(&engine, request.uri().path())))
         });
-        tokio::spawn(http1::Builder::new().timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), service));
+        tokio::spawn(
+            http1::Builder::new()
+                .timer(TokioTimer::new())
+                .serve_connection(TokioIo::new(stream), service),
+        );
     }
 }
 
 fn answer(engine: &Engine, path: &str) -> Response<String> {
     let (status, body) = match path {
-        "/readyz" if !engine.is_ready() => (StatusCode::SERVICE_UNAVAILABLE, "the caches are filling\n".to_owned()),
+        "/readyz" if !engine.is_ready() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "the caches are filling\n".to_owned())
+        }
         "/healthz" | "/readyz" => (StatusCode::OK, "ok\n".to_owned()),
         "/metrics" => match engine.metrics.encode() {
             Ok(text) => (StatusCode::OK, text),
@@ -43,6 +49,8 @@ fn answer(engine: &Engine, path: &str) -> Response<String> {
     let mut response = Response::new(body);
     *response.status_mut() = status;
     let content_type = if path == "/metrics" { OPEN_METRICS } else { "text/plain" };
-    response.headers_mut().insert(http::header::CONTENT_TYPE, http::HeaderValue::from_static(content_type));
+    response
+        .headers_mut()
+        .insert(http::header::CONTENT_TYPE, http::HeaderValue::from_static(content_type));
     response
 }

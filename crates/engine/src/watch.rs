@@ -53,7 +53,11 @@ impl Engine {
         if self.config.namespaces.is_empty() || [Kind::NAMESPACE, crd::KIND].contains(kind) {
             return vec![Scope { kind: kind.clone(), namespace: None }];
         }
-        self.config.namespaces.iter().map(|namespace| self.scope_of(&kind.key(namespace, ""))).collect()
+        self.config
+            .namespaces
+            .iter()
+            .map(|namespace| self.scope_of(&kind.key(namespace, "")))
+            .collect()
     }
 
     /// The watch that covers an object. It may be in another namespace, as an identity can be.
@@ -114,7 +118,11 @@ async fn follow(engine: &Arc<Engine>, scope: &Scope, served: &Arc<Served>) {
     }
 }
 
-async fn follow_as<const METADATA: bool>(engine: &Arc<Engine>, scope: &Scope, served: &Arc<Served>) {
+async fn follow_as<const METADATA: bool>(
+    engine: &Arc<Engine>,
+    scope: &Scope,
+    served: &Arc<Served>,
+) {
     let gvk = GroupVersionKind::gvk(&scope.kind.group, &served.version, &scope.kind.name);
     let resource = ApiResource::from_gvk_with_plural(&gvk, &served.plural);
     let api: Api<Wire<METADATA>> = match &scope.namespace {
@@ -183,10 +191,16 @@ fn put(engine: &Arc<Engine>, scope: &Scope, served: &Served, mut body: Body) -> 
     key
 }
 
-fn finish_list(engine: &Engine, scope: &Scope, served: Option<&Arc<Served>>, listed: &HashSet<Arc<Key>>) {
+fn finish_list(
+    engine: &Engine,
+    scope: &Scope,
+    served: Option<&Arc<Served>>,
+    listed: &HashSet<Arc<Key>>,
+) {
     let mut cache = engine.cache();
     let keys = cache.store.iter().map(|object| &object.key);
-    let gone: Vec<_> = keys.filter(|key| scope.holds(key) && !listed.contains(*key)).cloned().collect();
+    let gone: Vec<_> =
+        keys.filter(|key| scope.holds(key) && !listed.contains(*key)).cloned().collect();
     gone.iter().for_each(|key| cache.remove(key));
     if scope.kind == crd::KIND {
         cache.crds.retain(|name, _| listed.contains(&crd::KIND.key("", name)));
@@ -196,7 +210,10 @@ fn finish_list(engine: &Engine, scope: &Scope, served: Option<&Arc<Served>>, lis
         Some(served) => cache.served.insert(scope.kind.clone(), served.clone()),
         None => cache.served.remove(&scope.kind),
     };
-    let first = cache.watches.insert(scope.clone(), WatchState { synced: true }).is_none_or(|it| !it.synced);
+    let first = cache
+        .watches
+        .insert(scope.clone(), WatchState { synced: true })
+        .is_none_or(|it| !it.synced);
     if first || before.as_ref().map(|it| &it.versions) != served.map(|it| &it.versions) {
         cache.wakeups.wake(scope.term());
     }

@@ -97,7 +97,9 @@ impl Worker {
         drop((slot, running));
         self.catch_up(&pass.writes).await;
         // The owner's status has yet to show a new refusal, or to drop an old one.
-        if conflicted || had_refusal.as_ref() != self.refused.as_ref().map(|refused| &refused.problem) {
+        if conflicted
+            || had_refusal.as_ref() != self.refused.as_ref().map(|refused| &refused.problem)
+        {
             return Next::Again;
         }
 
@@ -110,7 +112,8 @@ impl Worker {
         }
         cache.wakeups.rest(&self.owner);
         let wake_at = pass.wake_at.and_then(|at| {
-            Instant::now().checked_add(at.duration_since(Timestamp::now()).try_into().unwrap_or_default())
+            Instant::now()
+                .checked_add(at.duration_since(Timestamp::now()).try_into().unwrap_or_default())
         });
         Next::Rest(self.refused.iter().map(|refused| refused.until).chain(wake_at).min())
     }
@@ -121,8 +124,14 @@ impl Worker {
         let mut cache = engine.cache();
         cache.wakeups.begin(owner);
         let started = std::time::Instant::now();
-        let view = Lookup { engine, cache: &cache, token: self.token.as_deref(), notes: RefCell::default() };
-        let filtered_out = capaso_plan::View::get(&view, owner).is_some_and(|it| !engine.is_ours(&it));
+        let view = Lookup {
+            engine,
+            cache: &cache,
+            token: self.token.as_deref(),
+            notes: RefCell::default(),
+        };
+        let filtered_out =
+            capaso_plan::View::get(&view, owner).is_some_and(|it| !engine.is_ours(&it));
         let refusal = self.refused.as_ref().map(|refused| &refused.problem);
         let pass = match engine.provider(&owner.kind).filter(|_| !filtered_out) {
             Some(provider) => reconcile(provider, &view, owner, Timestamp::now(), refusal),
@@ -157,8 +166,10 @@ impl Worker {
         // A slow identity provider must not hold up other owners.
         drop(slot);
         if let Some(request) = notes.token.filter(|_| notes.secrets.is_empty()) {
-            let token = tokio::time::timeout(TOKEN_LIMIT, (self.engine.config.tokens)(request)).await;
-            self.token = Some(Box::new(token.unwrap_or_else(|_| Err("no answer in 30 seconds".to_owned()))));
+            let token =
+                tokio::time::timeout(TOKEN_LIMIT, (self.engine.config.tokens)(request)).await;
+            self.token =
+                Some(Box::new(token.unwrap_or_else(|_| Err("no answer in 30 seconds".to_owned()))));
         }
         Next::Again
     }
@@ -212,7 +223,8 @@ impl Worker {
 
         match (problem, too_soon.filter(|_| !newly_refused)) {
             (Some(problem), Some(earlier)) => {
-                self.refused = Some(Box::new(Refused { writes: refused, problem, until: earlier.until }));
+                self.refused =
+                    Some(Box::new(Refused { writes: refused, problem, until: earlier.until }));
             }
             (Some(problem), None) => {
                 let until = Instant::now() + self.backoff.next();
@@ -225,13 +237,19 @@ impl Worker {
 
     /// Publishes the events that a successful write causes.
     async fn announce(&self, write: &Write, pass: &Pass, warnings: Vec<String>) {
-        let is_owners_patch = write.key == *self.owner && !matches!(write.action, Action::Status(_));
-        let caused = pass.events.iter().filter(|event| event.cause == write.key && !is_owners_patch);
+        let is_owners_patch =
+            write.key == *self.owner && !matches!(write.action, Action::Status(_));
+        let caused =
+            pass.events.iter().filter(|event| event.cause == write.key && !is_owners_patch);
         let dropped = (!warnings.is_empty()).then(|| Event {
             cause: write.key.clone(),
             warning: true,
             reason: "UnknownField",
-            message: format!("{} has no such field, so it has no effect: {}", write.key, warnings.join(", ")),
+            message: format!(
+                "{} has no such field, so it has no effect: {}",
+                write.key,
+                warnings.join(", ")
+            ),
         });
         for event in caused.chain(&dropped) {
             self.engine.publish(&self.owner, event).await;

@@ -37,7 +37,12 @@ pub(crate) fn term(kubeconfig: &Key) -> Term {
 }
 
 /// Starts watching through a kubeconfig Secret, in place of any watch through its older data.
-pub(crate) fn connect(engine: &Arc<Engine>, cache: &mut Cache, key: &Key, pool_label: &'static str) {
+pub(crate) fn connect(
+    engine: &Arc<Engine>,
+    cache: &mut Cache,
+    key: &Key,
+    pool_label: &'static str,
+) {
     let Some(kubeconfig) = cache.secret(key).cloned() else { return };
     let watch = NodeWatch { engine: engine.clone(), term: term(key), pool_label };
     let task = tokio::spawn(watch.run(kubeconfig.clone())).abort_handle();
@@ -90,7 +95,12 @@ impl NodeWatch {
         let mut nodes = Arc::new(BTreeMap::new());
         let mut synced = false;
         loop {
-            let event = match tokio::time::timeout(if synced { Duration::MAX } else { LIST_LIMIT }, events.next()).await {
+            let event = match tokio::time::timeout(
+                if synced { Duration::MAX } else { LIST_LIMIT },
+                events.next(),
+            )
+            .await
+            {
                 Ok(Some(Ok(event))) => event,
                 Ok(Some(Err(error))) => return (synced, describe(&error)),
                 Ok(None) | Err(_) => return (synced, "it does not answer".to_owned()),
@@ -99,8 +109,15 @@ impl NodeWatch {
                 Event::Init => (synced, nodes) = (false, Arc::default()),
                 Event::InitDone => synced = true,
                 Event::InitApply(node) | Event::Apply(node) => {
-                    let pool = node.metadata.labels.as_ref().and_then(|labels| labels.get(self.pool_label));
-                    let record = Node { provider_id: node.spec.provider_id, pool: pool.map_or("", |it| it).into() };
+                    let pool = node
+                        .metadata
+                        .labels
+                        .as_ref()
+                        .and_then(|labels| labels.get(self.pool_label));
+                    let record = Node {
+                        provider_id: node.spec.provider_id,
+                        pool: pool.map_or("", |it| it).into(),
+                    };
                     let name = node.metadata.name.unwrap_or_default().into_boxed_str();
                     // Most events are heartbeats.
                     if nodes.get(&name) == Some(&record) {
@@ -109,7 +126,8 @@ impl NodeWatch {
                     Arc::make_mut(&mut nodes).insert(name, record);
                 }
                 Event::Delete(node) => {
-                    Arc::make_mut(&mut nodes).remove(node.metadata.name.as_deref().unwrap_or_default());
+                    Arc::make_mut(&mut nodes)
+                        .remove(node.metadata.name.as_deref().unwrap_or_default());
                 }
             }
             // Cluster API deletes the Nodes that a list leaves out, so a partial one is never shown.
@@ -121,7 +139,8 @@ impl NodeWatch {
 
     fn publish(&self, nodes: Nodes) {
         let mut cache = self.engine.cache();
-        let current = cache.workloads.get_mut(&self.term).filter(|it| it.task.id() == tokio::task::id());
+        let current =
+            cache.workloads.get_mut(&self.term).filter(|it| it.task.id() == tokio::task::id());
         if let Some(workload) = current.filter(|workload| workload.nodes != nodes) {
             workload.nodes = nodes;
             cache.wakeups.wake(self.term);
@@ -145,9 +164,12 @@ async fn client(secret: &SecretData) -> Result<Client, &'static str> {
     let text = secret.get("value").and_then(|value| str::from_utf8(value).ok()).ok_or(UNUSABLE)?;
     let kubeconfig = Kubeconfig::from_yaml(text).map_err(|_| UNUSABLE)?;
     if !is_self_contained(&kubeconfig) {
-        return Err("its kubeconfig uses exec, auth-provider or a file path, which are never followed");
+        return Err(
+            "its kubeconfig uses exec, auth-provider or a file path, which are never followed",
+        );
     }
-    let config = kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
+    let config =
+        kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
     let config = kube::Config { default_retry: false, ..config.map_err(|_| UNUSABLE)? };
     Client::try_from(config).map_err(|_| UNUSABLE)
 }
@@ -159,7 +181,9 @@ fn is_self_contained(kubeconfig: &Kubeconfig) -> bool {
     clusters.all(|cluster| cluster.certificate_authority.is_none())
         && users.all(|user| {
             let files = [&user.token_file, &user.client_certificate, &user.client_key];
-            user.exec.is_none() && user.auth_provider.is_none() && files.iter().all(|it| it.is_none())
+            user.exec.is_none()
+                && user.auth_provider.is_none()
+                && files.iter().all(|it| it.is_none())
         })
 }
 
@@ -170,12 +194,20 @@ mod tests {
     #[test]
     fn a_kubeconfig_that_reaches_into_the_pod_is_refused() {
         let accepts = |cluster: &str, user: &str| {
-            let text = format!("clusters: [{{name: c, cluster: {{{cluster}}}}}]\nusers: [{{name: u, user: {{{user}}}}}]");
+            let text = format!(
+                "clusters: [{{name: c, cluster: {{{cluster}}}}}]\nusers: [{{name: u, user: {{{user}}}}}]"
+            );
             is_self_contained(&Kubeconfig::from_yaml(&text).unwrap())
         };
         assert!(accepts("certificate-authority-data: eA==", "token: t"));
         assert!(!accepts("certificate-authority: /ca", "token: t"));
-        for user in ["exec: {command: x}", "auth-provider: {name: x}", "tokenFile: /t", "client-key: /k", "client-certificate: /c"] {
+        for user in [
+            "exec: {command: x}",
+            "auth-provider: {name: x}",
+            "tokenFile: /t",
+            "client-key: /k",
+            "client-certificate: /c",
+        ] {
             assert!(!accepts("", user), "{user}");
         }
     }

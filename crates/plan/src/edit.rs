@@ -31,7 +31,8 @@ impl<'a> Edit<'a> {
         if held == self.object.has_finalizer(finalizer) || (held && self.object.meta.deleting) {
             return;
         }
-        let others = self.object.meta.finalizers.iter().map(|it| &**it).filter(|it| *it != finalizer);
+        let others =
+            self.object.meta.finalizers.iter().map(|it| &**it).filter(|it| *it != finalizer);
         let all: Vec<&str> = others.chain(held.then_some(finalizer)).collect();
         self.rest["metadata"]["finalizers"] = json!(all);
     }
@@ -82,7 +83,8 @@ impl<'a> Edit<'a> {
                 patch.push(json!({"op": "add", "path": format!("/metadata/{field}"), "value": {}}));
             }
             for (key, value) in changes {
-                let path = format!("/metadata/{field}/{}", key.replace('~', "~0").replace('/', "~1"));
+                let path =
+                    format!("/metadata/{field}/{}", key.replace('~', "~0").replace('/', "~1"));
                 patch.push(match value {
                     Value::Null => json!({"op": "remove", "path": path}),
                     value => json!({"op": "add", "path": path, "value": value}),

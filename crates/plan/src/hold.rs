@@ -7,7 +7,8 @@ use crate::{Key, Kind, Observed, Plan, Provider, Secret, Term, View, Write};
 pub(crate) fn needed(seen: &Observed, plan: &Plan) -> Vec<Key> {
     let of_children = seen.children.iter().filter_map(|child| child.credential());
     let of_entries = plan.entries.iter().map(|entry| entry.credential.as_str());
-    let mut keys: Vec<Key> = of_children.chain(of_entries).map(|name| seen.secret_key(name)).collect();
+    let mut keys: Vec<Key> =
+        of_children.chain(of_entries).map(|name| seen.secret_key(name)).collect();
     keys.extend(plan.holds.iter().cloned());
     keys.sort();
     keys.dedup();

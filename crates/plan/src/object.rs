@@ -88,7 +88,8 @@ impl Pairs {
 impl<'de> Deserialize<'de> for Pairs {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         // Both are large and never read. kubectl's also repeats a Secret's data.
-        const UNREAD: [&str; 2] = ["kubectl.kubernetes.io/last-applied-configuration", POLLER_TOKEN];
+        const UNREAD: [&str; 2] =
+            ["kubectl.kubernetes.io/last-applied-configuration", POLLER_TOKEN];
         let pairs = BTreeMap::<Box<str>, Box<str>>::deserialize(deserializer)?;
         Ok(Self(pairs.into_iter().filter(|(key, _)| !UNREAD.contains(&&**key)).collect()))
     }

@@ -30,7 +30,8 @@ impl<'a> Observed<'a> {
             Some(cluster) => cluster.name.into(),
             None => owner.meta.labels.get(keys::CLUSTER_NAME).unwrap_or_default().to_owned(),
         };
-        let children = children_of(provider, view, &owner.key).map(Child::new).map(Arc::new).collect();
+        let children =
+            children_of(provider, view, &owner.key).map(Child::new).map(Arc::new).collect();
         Self { view, now, children, conditions: Conditions::of(&owner), cluster_name, owner }
     }
 

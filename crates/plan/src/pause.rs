@@ -21,7 +21,10 @@ pub(crate) fn is_paused(seen: &Observed) -> bool {
 /// sign that this may be the spare side of a move, whose resources live on elsewhere.
 pub(crate) fn was_left_paused(seen: &Observed) -> bool {
     seen.cluster().is_err()
-        && seen.children.iter().any(|child| child.object.meta.annotations.has(keys::PRE_PAUSE_POLICY))
+        && seen
+            .children
+            .iter()
+            .any(|child| child.object.meta.annotations.has(keys::PRE_PAUSE_POLICY))
 }
 
 /// The writes that pause the children, and after them the one that lets a move go ahead.

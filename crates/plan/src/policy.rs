@@ -24,10 +24,12 @@ pub(crate) fn users(child: &Child) -> Policy {
         }
         Some(_) => live(child),
         // On an object that CAPZ made, `skip` is CAPZ's own and means that the user brought it.
-        None => match object.annotation(keys::PRE_PAUSE_POLICY).map_or(live(child), Policy::parse) {
-            Policy::Detach => Policy::Detach,
-            _ => Policy::Manage,
-        },
+        None => {
+            match object.annotation(keys::PRE_PAUSE_POLICY).map_or(live(child), Policy::parse) {
+                Policy::Detach => Policy::Detach,
+                _ => Policy::Manage,
+            }
+        }
     }
 }
 
@@ -64,7 +66,10 @@ impl Observed<'_> {
         }
         let keeper = self.children.iter().find(|other| {
             let stands_alone = other.id.is_top_level() || other.is_shareable();
-            stands_alone && users(other) != Policy::Manage && other.is_owned() && other.needs(&child.id)
+            stands_alone
+                && users(other) != Policy::Manage
+                && other.is_owned()
+                && other.needs(&child.id)
         });
         keeper.map(|keeper| keeper.id.folded().to_owned()).or_else(|| {
             let recorded = child.object.annotation(keys::KEPT_FOR)?;

@@ -31,7 +31,8 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
     };
     let live = policy::live(child);
     let blocked = object.annotation(annotation::CREDENTIAL) != child.credential();
-    let waiting = |state: &str| Err(Problem::waiting(DELETING, format!("{}: {state}", child.label())));
+    let waiting =
+        |state: &str| Err(Problem::waiting(DELETING, format!("{}: {state}", child.label())));
     if owned {
         edit.annotate(keys::VERDICT, Some(Verdict::Owned.as_str()));
     }
@@ -51,7 +52,8 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
         // ASO deletes only under `manage`, but would PUT first and so bring back a resource that
         // has gone. With its credential blocked it can do neither, until the deletion has begun.
         if !object.has_finalizer(capaso_aso::FINALIZER) {
-            let state = stuck(seen, child).map_or_else(|| waiting("waiting for ASO to take it up"), Err);
+            let state =
+                stuck(seen, child).map_or_else(|| waiting("waiting for ASO to take it up"), Err);
             return Step::none(state);
         }
         policy::set(&mut edit, Policy::Manage, users);
@@ -63,11 +65,17 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
 
     match (edit.finish(), turn) {
         (Some(write), _) => Step { write: Some(write), event: None, state: waiting("it is next") },
-        (None, Turn::After(other)) => Step::none(waiting(&format!("it goes after {}", other.label()))),
+        (None, Turn::After(other)) => {
+            Step::none(waiting(&format!("it goes after {}", other.label())))
+        }
         (None, _) => {
             let kept = owned && allowed != Policy::Manage && !matches!(turn, Turn::LetGo);
             let event = kept.then(|| kept_event(seen, child));
-            Step { write: Some(edit::delete(object)), event, state: waiting("Azure is deleting it") }
+            Step {
+                write: Some(edit::delete(object)),
+                event,
+                state: waiting("Azure is deleting it"),
+            }
         }
     }
 }
@@ -80,8 +88,10 @@ fn stuck(seen: &Observed, child: &Child) -> Option<Problem> {
     );
     converge::failure(child, DELETION_FAILED, &remedy).or_else(|| {
         let before = seen.conditions.get(crate::status::READY)?;
-        let same = before.reason == DELETION_FAILED && before.message.starts_with(&format!("{}: ", child.label()));
-        (same && child.outcome == Outcome::Pending).then(|| Problem::failed(DELETION_FAILED, &before.message))
+        let same = before.reason == DELETION_FAILED
+            && before.message.starts_with(&format!("{}: ", child.label()));
+        (same && child.outcome == Outcome::Pending)
+            .then(|| Problem::failed(DELETION_FAILED, &before.message))
     })
 }
 
@@ -97,14 +107,21 @@ fn kept_event(seen: &Observed, child: &Child) -> Event {
 
 /// The next steps in removing all children of an owner that is being deleted. The state is `Ok`
 /// once nothing is left.
-pub(crate) fn teardown(seen: &Observed, teardown: &Teardown) -> (Vec<Write>, Vec<Event>, Result<(), Problem>) {
+pub(crate) fn teardown(
+    seen: &Observed,
+    teardown: &Teardown,
+) -> (Vec<Write>, Vec<Event>, Result<(), Problem>) {
     let let_go = teardown.goes_with_parent || pause::was_left_paused(seen);
     let deletes_in_azure = !let_go
         && seen.inherited_policy() == Policy::Manage
-        && seen.children.iter().all(|it| policy::users(it) == Policy::Manage && !it.object.meta.deleting);
+        && seen
+            .children
+            .iter()
+            .all(|it| policy::users(it) == Policy::Manage && !it.object.meta.deleting);
     if deletes_in_azure {
         if let Some(problem) = &teardown.blocked {
-            let writes = seen.children.iter().filter_map(|it| converge::maintain(seen, it)).collect();
+            let writes =
+                seen.children.iter().filter_map(|it| converge::maintain(seen, it)).collect();
             return (writes, Vec::new(), Err(problem.clone()));
         }
         if let Some(step) = gather(seen, teardown) {
@@ -145,13 +162,20 @@ fn gather(seen: &Observed, teardown: &Teardown) -> Option<Step> {
         return None;
     }
     let step = |write: Result<Option<Write>, Problem>| match write {
-        Ok(write) => Step { write, event: None, state: Err(Problem::waiting(DELETING, "finding what to delete")) },
+        Ok(write) => Step {
+            write,
+            event: None,
+            state: Err(Problem::waiting(DELETING, "finding what to delete")),
+        },
         Err(problem) => Step::none(Err(problem)),
     };
     for entry in &teardown.sent_inline {
         match seen.resource(&entry.kind, &entry.id) {
             None => return Some(step(converge::create_frozen(seen, entry).map(Some))),
-            Some(child) if child.object.is_controlled_by(&seen.owner.key) && Verdict::on(&child.object).is_none() => {
+            Some(child)
+                if child.object.is_controlled_by(&seen.owner.key)
+                    && Verdict::on(&child.object).is_none() =>
+            {
                 let mut edit = Edit::of(&child.object);
                 edit.annotate(keys::VERDICT, Some(Verdict::Owned.as_str()));
                 return Some(step(Ok(edit.finish())));

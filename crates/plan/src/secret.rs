@@ -61,8 +61,7 @@ impl Secret {
         if let Some(finalizer) = finalizer {
             metadata["finalizers"] = json!([finalizer]);
         }
-        let mut secret =
-            json!({"apiVersion": "v1", "kind": "Secret", "type": self.r#type, "metadata": metadata});
+        let mut secret = json!({"apiVersion": "v1", "kind": "Secret", "type": self.r#type, "metadata": metadata});
         match &self.content {
             Content::SshPublicKey(key) => Action::CreateSshKey { secret, key },
             Content::Data(data) => {

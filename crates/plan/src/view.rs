@@ -17,8 +17,11 @@ pub trait View {
     fn get(&self, key: &Key) -> Option<Arc<Object>>;
 
     /// The objects of `kinds` that answer `term`, in the order of their keys.
-    fn find<'a>(&'a self, kinds: &'a [Kind], term: Term)
-    -> Box<dyn Iterator<Item = Arc<Object>> + 'a>;
+    fn find<'a>(
+        &'a self,
+        kinds: &'a [Kind],
+        term: Term,
+    ) -> Box<dyn Iterator<Item = Arc<Object>> + 'a>;
 
     /// Whether an ASO kind's CRD exists and serves a version.
     fn serves(&self, kind: &Kind, version: &str) -> bool;

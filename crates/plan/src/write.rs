@@ -19,15 +19,24 @@ pub enum Action {
     /// A whole manifest.
     Create(Value),
     /// A Secret's manifest, whose data under `key` is to be a new SSH public key.
-    CreateSshKey { secret: Value, key: &'static str },
+    CreateSshKey {
+        secret: Value,
+        key: &'static str,
+    },
     /// A merge patch, at the version that is watched. For ASO that is the storage version, which
     /// works while ASO is down and leaves the version that it speaks to Azure alone.
     Merge(Value),
     /// A JSON patch that replaces the whole spec, so that what is left out goes, whoever wrote it.
-    ReplaceSpec { version: String, patch: Value },
+    ReplaceSpec {
+        version: String,
+        patch: Value,
+    },
     /// A JSON patch of the status subresource.
     Status(Value),
-    Delete { uid: String, resource_version: String },
+    Delete {
+        uid: String,
+        resource_version: String,
+    },
 }
 
 impl std::fmt::Debug for Write {

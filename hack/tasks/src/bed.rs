@@ -63,9 +63,7 @@ impl Parts {
         let for_tools = options.clone();
         let tools = std::thread::spawn(move || for_tools.fetch_tools());
         let capaso = build()?;
-        tools
-            .join()
-            .map_err(|_| anyhow::anyhow!("fetching the tools panicked"))??;
+        tools.join().map_err(|_| anyhow::anyhow!("fetching the tools panicked"))??;
         Ok(Self { options, capaso })
     }
 
@@ -84,21 +82,13 @@ impl Parts {
         let bed = Bed::start(self.options).await?;
         let stand_in = match real_aso {
             true => None,
-            false => Some(StandIn::start(
-                bed.management.server().client()?,
-                bed.cloud.azure().clone(),
-            )?),
+            false => {
+                Some(StandIn::start(bed.management.server().client()?, bed.cloud.azure().clone())?)
+            }
         };
-        let options = ControllerOptions {
-            binary: Some(self.capaso),
-            ..Default::default()
-        };
+        let options = ControllerOptions { binary: Some(self.capaso), ..Default::default() };
         let capaso = Controller::stopped(&bed.management, &bed.cloud, options).await?;
-        Ok(Running {
-            capaso,
-            _stand_in: stand_in,
-            bed,
-        })
+        Ok(Running { capaso, _stand_in: stand_in, bed })
     }
 }
 
@@ -118,11 +108,7 @@ impl Running {
             "  {} get cluster-api,azure --all-namespaces",
             server.kubectl().get_program().display()
         );
-        println!(
-            "\nLogs: {} and {}",
-            self.capaso.log().display(),
-            server.folder().display()
-        );
+        println!("\nLogs: {} and {}", self.capaso.log().display(), server.folder().display());
         loop {
             self.check()?;
             tokio::time::sleep(std::time::Duration::from_secs(1)).await;
@@ -134,10 +120,8 @@ impl Running {
 /// process that it started has ended by then.
 pub fn until_interrupted(work: impl Future<Output = Result<()>>) -> Result<bool> {
     tokio::runtime::Runtime::new()?.block_on(async {
-        let (mut interrupt, mut terminate) = (
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        );
+        let (mut interrupt, mut terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         tokio::select! {
             outcome = work => outcome.map(|()| true),
             _ = interrupt.recv() => Ok(false),

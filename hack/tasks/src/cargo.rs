@@ -30,11 +30,7 @@ pub fn output(command: &mut Command) -> Result<String> {
         .stderr(Stdio::inherit())
         .output()
         .with_context(|| format!("cannot start {program}"))?;
-    ensure!(
-        output.status.success(),
-        "{program} ended with {}",
-        output.status
-    );
+    ensure!(output.status.success(), "{program} ended with {}", output.status);
     Ok(String::from_utf8(output.stdout)?)
 }
 
@@ -54,9 +50,7 @@ pub fn capaso() -> Result<PathBuf> {
         return Ok(std::path::absolute(given)?);
     }
     let built = build(&["build", "--examples", "--bin", "capaso"])?;
-    let capaso = built
-        .into_iter()
-        .find(|executable| executable.name == "capaso");
+    let capaso = built.into_iter().find(|executable| executable.name == "capaso");
     Ok(capaso.context("cargo built no capaso")?.path)
 }
 
@@ -77,9 +71,7 @@ fn build(arguments: &[&str]) -> Result<Vec<Executable>> {
         Some(Executable {
             path: message["executable"].as_str()?.into(),
             name: message["target"]["name"].as_str()?.into(),
-            package: PathBuf::from(message["manifest_path"].as_str()?)
-                .parent()?
-                .into(),
+            package: PathBuf::from(message["manifest_path"].as_str()?).parent()?.into(),
             is_test: message["profile"]["test"] == true,
         })
     };

@@ -28,19 +28,10 @@ pub fn run(Options { filter }: &Options) -> Result<()> {
         if listed.lines().any(|line| line.ends_with(": test")) {
             let uses_bed =
                 fs::read_to_string(test.package.join("Cargo.toml"))?.contains("capaso-bed");
-            if uses_bed {
-                &mut on_the_bed
-            } else {
-                &mut quick
-            }
-            .push(test);
+            if uses_bed { &mut on_the_bed } else { &mut quick }.push(test);
         }
     }
-    ensure!(
-        quick.len() + on_the_bed.len() > 0,
-        "no test matches `{}`",
-        filter.join(" ")
-    );
+    ensure!(quick.len() + on_the_bed.len() > 0, "no test matches `{}`", filter.join(" "));
 
     let mut failed = Vec::new();
     let mut attempt = |name: &str, command: &mut Command| {
@@ -62,9 +53,7 @@ pub fn run(Options { filter }: &Options) -> Result<()> {
     if !on_the_bed.is_empty() {
         let capaso = cargo::capaso()?;
         for tools in fetching {
-            tools
-                .join()
-                .map_err(|_| anyhow!("fetching the tools panicked"))??;
+            tools.join().map_err(|_| anyhow!("fetching the tools panicked"))??;
         }
         let threads = env::var_os("RUST_TEST_THREADS").unwrap_or(SCENARIOS_AT_ONCE.into());
         for test in &on_the_bed {
@@ -84,25 +73,16 @@ pub fn run(Options { filter }: &Options) -> Result<()> {
 /// ASO takes longest to build, and much of that on one core, so it has a thread to itself.
 fn fetch_tools() -> [JoinHandle<Result<()>>; 2] {
     let the_rest = || {
-        capaso_bed::Options {
-            aso: None,
-            ..Default::default()
-        }
-        .fetch_tools()?;
+        capaso_bed::Options { aso: None, ..Default::default() }.fetch_tools()?;
         tools::aso_crds()?;
         tools::clusterctl().map(drop)
     };
-    [
-        thread::spawn(the_rest),
-        thread::spawn(|| tools::aso().map(drop)),
-    ]
+    [thread::spawn(the_rest), thread::spawn(|| tools::aso().map(drop))]
 }
 
 /// As cargo would start it, but with no network beyond loopback where the system allows that.
 fn command(test: &Executable) -> Command {
     let mut command = network::isolated(&test.path).unwrap_or_else(|| Command::new(&test.path));
-    command
-        .current_dir(&test.package)
-        .env("CARGO_MANIFEST_DIR", &test.package);
+    command.current_dir(&test.package).env("CARGO_MANIFEST_DIR", &test.package);
     command
 }

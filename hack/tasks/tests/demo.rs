@@ -5,15 +5,9 @@ use std::process::Command;
 
 /// Whether it succeeded, and all that it printed.
 fn demo(arguments: &[&str]) -> (bool, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_tasks"))
-        .arg("demo")
-        .args(arguments)
-        .output()
-        .unwrap();
-    (
-        output.status.success(),
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-    )
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_tasks")).arg("demo").args(arguments).output().unwrap();
+    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
 #[test]
@@ -28,10 +22,7 @@ fn the_demo_takes_the_example_through_every_step() {
         "has count 4",
         "Nothing is left",
     ] {
-        assert!(
-            printed.contains(words),
-            "`{words}` is missing from:\n{printed}"
-        );
+        assert!(printed.contains(words), "`{words}` is missing from:\n{printed}");
     }
 }
 
@@ -39,11 +30,7 @@ fn the_demo_takes_the_example_through_every_step() {
 fn the_demo_fails_with_the_reason_when_a_step_does_not_happen() {
     let example = fs::read_to_string(capaso_bed::repository().join("examples/aks.yaml")).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(
-        &file,
-        example.replace("list: [default]", "list: [elsewhere]"),
-    )
-    .unwrap();
+    fs::write(&file, example.replace("list: [default]", "list: [elsewhere]")).unwrap();
 
     let (succeeded, printed) = demo(&["--timeout=15", "-f", file.path().to_str().unwrap()]);
     assert!(!succeeded, "{printed}");

@@ -37,22 +37,20 @@ impl Arm {
         let answer = match request.method {
             Method::POST => self.post(&id),
             _ if !id.is_resource() => Err(not_simulated(request.method.as_str(), &id)),
-            Method::GET => self
-                .find(&id)
-                .map(|found| Response::new(200, kinds::show(&self.store, found))),
+            Method::GET => {
+                self.find(&id).map(|found| Response::new(200, kinds::show(&self.store, found)))
+            }
             Method::PUT => self.put(request, &id),
             Method::DELETE => self.delete(request, &id),
             _ => Err(not_simulated(request.method.as_str(), &id)),
         };
         // In Azure an operation ends whether or not anyone polls it. Here, being seen stands for time.
         if request.method == Method::GET {
-            self.operations
-                .end_where(&mut self.store, &self.rules, |subject| *subject == id);
+            self.operations.end_where(&mut self.store, &self.rules, |subject| *subject == id);
         } else if answer.as_ref().is_err_and(|error| error.status == 409) {
             let family = id.top_level();
             let related = |subject: &Id| family.contains(subject) || subject.contains(&family);
-            self.operations
-                .end_where(&mut self.store, &self.rules, related);
+            self.operations.end_where(&mut self.store, &self.rules, related);
         }
         answer
     }
@@ -68,9 +66,7 @@ impl Arm {
     }
 
     pub fn show(&self, id: &Id) -> Option<Value> {
-        self.store
-            .get(id)
-            .map(|resource| kinds::show(&self.store, resource))
+        self.store.get(id).map(|resource| kinds::show(&self.store, resource))
     }
 
     pub fn show_all(&self, scope: &Id) -> BTreeMap<String, Value> {
@@ -81,9 +77,7 @@ impl Arm {
 
     fn find(&self, id: &Id) -> Result<&Resource, Error> {
         self.store.get(id).ok_or_else(|| {
-            self.check_parents(id)
-                .err()
-                .unwrap_or_else(|| kinds::of(id).not_found(id))
+            self.check_parents(id).err().unwrap_or_else(|| kinds::of(id).not_found(id))
         })
     }
 
@@ -115,10 +109,7 @@ impl Arm {
         normalize(&mut body);
         self.check_parents(id)?;
         if self.store.get(&id.group()).is_some_and(Resource::is_busy) {
-            let message = format!(
-                "The resource group '{}' is being deleted.",
-                id.group().name()
-            );
+            let message = format!("The resource group '{}' is being deleted.", id.group().name());
             return Err(Error::new(409, "ResourceGroupBeingDeleted", message));
         }
         if *id == id.top_level() {
@@ -133,11 +124,7 @@ impl Arm {
             kinds::private_endpoint::approve(&mut self.store, id);
         }
         let style = kind.style();
-        let state = if created {
-            style.creating
-        } else {
-            style.updating
-        };
+        let state = if created { style.creating } else { style.updating };
         match state {
             Some(state) => self.store.set_state(id, state),
             None => kinds::succeed(&mut self.store, id),
@@ -147,8 +134,7 @@ impl Arm {
         if let Some(headers) = style.put {
             self.operations.begin(request, id, headers, &mut response);
             if state.is_none() {
-                self.operations
-                    .end_where(&mut self.store, &self.rules, |subject| subject == id);
+                self.operations.end_where(&mut self.store, &self.rules, |subject| subject == id);
             }
         }
         Ok(response)

@@ -81,17 +81,11 @@ impl Entra {
     }
 
     pub fn issued_to(&self, client_id: &str) -> Vec<Token> {
-        self.tokens
-            .iter()
-            .filter(|token| token.client_id == client_id)
-            .cloned()
-            .collect()
+        self.tokens.iter().filter(|token| token.client_id == client_id).cloned().collect()
     }
 
     pub fn find(&self, access_token: &str) -> Option<&Token> {
-        self.tokens
-            .iter()
-            .find(|token| token.access_token == access_token)
+        self.tokens.iter().find(|token| token.access_token == access_token)
     }
 
     /// The client whose token this is, if the cloud's Resource Manager accepts it.
@@ -109,10 +103,9 @@ impl Entra {
         };
         match self.find(bearer).filter(from_this_cloud) {
             None => refuse("InvalidAuthenticationToken", "The access token is invalid."),
-            Some(token) if !token.is_valid() => refuse(
-                "ExpiredAuthenticationToken",
-                "The access token has expired.",
-            ),
+            Some(token) if !token.is_valid() => {
+                refuse("ExpiredAuthenticationToken", "The access token has expired.")
+            }
             Some(token) if !cloud.is_audience(&token.scope) => {
                 let message = format!(
                     "The access token has been obtained for wrong audience or resource '{}'.",
@@ -126,10 +119,7 @@ impl Entra {
 
     /// Answers a request to an authority host.
     pub fn handle(&mut self, host: &str, path: &str, form: &Form) -> Response {
-        let (tenant, endpoint) = path
-            .trim_start_matches('/')
-            .split_once('/')
-            .unwrap_or_default();
+        let (tenant, endpoint) = path.trim_start_matches('/').split_once('/').unwrap_or_default();
         match endpoint {
             "v2.0/.well-known/openid-configuration" => {
                 let configuration = json!({
@@ -146,21 +136,14 @@ impl Entra {
                 Response::new(200, json!({"metadata": [metadata]}))
             }
             "oauth2/v2.0/token" => self.client_credentials(host, tenant, form),
-            _ => refusal(
-                404,
-                "invalid_request",
-                &format!("The simulated Entra has no '{path}'."),
-            ),
+            _ => refusal(404, "invalid_request", &format!("The simulated Entra has no '{path}'.")),
         }
     }
 
     fn client_credentials(&mut self, host: &str, tenant: &str, form: &Form) -> Response {
         let client_id = form.get("client_id");
         // MSAL adds OpenID's scopes to the one that was asked for.
-        let scope = form
-            .get("scope")
-            .split(' ')
-            .find(|scope| scope.ends_with("/.default"));
+        let scope = form.get("scope").split(' ').find(|scope| scope.ends_with("/.default"));
         if form.get("grant_type") != "client_credentials" || client_id.is_empty() {
             return refusal(
                 400,
@@ -212,11 +195,7 @@ impl Entra {
             return refusal(400, "invalid_request", "Identity not found");
         }
         let (token, _) = self.issue(client_id, "", resource, "", Proof::ManagedIdentity);
-        let expires_on = token
-            .expires_at
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default()
-            .as_secs();
+        let expires_on = token.expires_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
         let body = json!({
             "access_token": token.access_token,
             "token_type": "Bearer",
@@ -251,8 +230,5 @@ impl Entra {
 }
 
 fn refusal(status: u16, error: &str, description: &str) -> Response {
-    Response::new(
-        status,
-        json!({"error": error, "error_description": description}),
-    )
+    Response::new(status, json!({"error": error, "error_description": description}))
 }

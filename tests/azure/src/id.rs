@@ -14,10 +14,7 @@ pub struct Id {
 impl Id {
     pub fn new(text: &str) -> Self {
         let text = text.trim_end_matches('/');
-        Self {
-            text: text.into(),
-            key: text.to_lowercase(),
-        }
+        Self { text: text.into(), key: text.to_lowercase() }
     }
 
     pub fn key(&self) -> &str {
@@ -29,14 +26,7 @@ impl Id {
     }
 
     fn prefix(&self, segments: usize) -> Self {
-        Self::new(
-            &self
-                .text
-                .split('/')
-                .take(segments + 1)
-                .collect::<Vec<_>>()
-                .join("/"),
-        )
+        Self::new(&self.text.split('/').take(segments + 1).collect::<Vec<_>>().join("/"))
     }
 
     pub fn name(&self) -> &str {
@@ -64,18 +54,9 @@ impl Id {
     pub fn is_resource(&self) -> bool {
         match self.key.split('/').collect::<Vec<_>>().as_slice() {
             ["", "subscriptions", _, "resourcegroups", _] => true,
-            [
-                "",
-                "subscriptions",
-                _,
-                "resourcegroups",
-                _,
-                "providers",
-                _,
-                _,
-                _,
-                below @ ..,
-            ] => below.len() % 2 == 0,
+            ["", "subscriptions", _, "resourcegroups", _, "providers", _, _, _, below @ ..] => {
+                below.len() % 2 == 0
+            }
             _ => false,
         }
     }
@@ -123,23 +104,13 @@ impl Id {
     /// A number that looks random and is always the same for this ID and purpose.
     pub fn number(&self, purpose: &str) -> u128 {
         let digest = Sha256::digest(format!("{purpose} {}", self.key));
-        digest
-            .iter()
-            .take(16)
-            .fold(0, |number, byte| number << 8 | u128::from(*byte))
+        digest.iter().take(16).fold(0, |number, byte| number << 8 | u128::from(*byte))
     }
 
     /// The same, as a GUID.
     pub fn guid(&self, purpose: &str) -> String {
         let hex = format!("{:032x}", self.number(purpose));
-        [
-            &hex[..8],
-            &hex[8..12],
-            &hex[12..16],
-            &hex[16..20],
-            &hex[20..],
-        ]
-        .join("-")
+        [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
     }
 
     pub fn tenant(&self) -> String {

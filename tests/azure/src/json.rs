@@ -16,10 +16,7 @@ pub fn items(value: &Value) -> &[Value] {
 
 /// Takes a field out of an object; `Null` if it has none.
 pub fn take(object: &mut Value, field: &str) -> Value {
-    object
-        .as_object_mut()
-        .and_then(|fields| fields.remove(field))
-        .unwrap_or_default()
+    object.as_object_mut().and_then(|fields| fields.remove(field)).unwrap_or_default()
 }
 
 /// Azure reads a `null` as an omission.
@@ -38,10 +35,7 @@ pub fn drop_nulls(value: &mut Value) {
 pub fn fill(body: &mut Value, defaults: Value) {
     match (body, defaults) {
         (Value::Object(fields), Value::Object(defaults)) => {
-            for (name, default) in defaults
-                .into_iter()
-                .filter(|(_, default)| !default.is_null())
-            {
+            for (name, default) in defaults.into_iter().filter(|(_, default)| !default.is_null()) {
                 fill(fields.entry(name).or_insert(Value::Null), default);
             }
         }
@@ -55,9 +49,7 @@ pub fn fill(body: &mut Value, defaults: Value) {
 pub fn keep_immutable(old: &Value, new: &Value, paths: &[&str]) -> Result<(), Error> {
     for path in paths {
         let at = |body: &Value| {
-            path.split('.')
-                .fold(&body["properties"], |value, field| &value[field])
-                .clone()
+            path.split('.').fold(&body["properties"], |value, field| &value[field]).clone()
         };
         let sent = at(new);
         if !sent.is_null() && sent != "" && meaning(&sent) != meaning(&at(old)) {

@@ -20,10 +20,7 @@ pub fn credential(action: &Id) -> Option<Credential> {
         "listclusterusercredential" => Credential::User,
         _ => return None,
     };
-    action
-        .parent()
-        .is_a(managed_cluster::TYPE)
-        .then_some(credential)
+    action.parent().is_a(managed_cluster::TYPE).then_some(credential)
 }
 
 pub fn check(cluster: &Resource, credential: Credential) -> Result<(), Error> {
@@ -36,11 +33,7 @@ pub fn check(cluster: &Resource, credential: Credential) -> Result<(), Error> {
 
 pub fn list(cluster: &Value, action: &Id, source: Option<&KubeconfigSource>) -> Response {
     let credential = credential(action).unwrap_or(Credential::User);
-    let name = if credential == Credential::Admin {
-        "clusterAdmin"
-    } else {
-        "clusterUser"
-    };
+    let name = if credential == Credential::Admin { "clusterAdmin" } else { "clusterUser" };
     let mut kubeconfig = match source {
         Some(source) => source(text(&cluster["id"]), credential),
         None => unreachable_cluster(text(&cluster["name"]), name),

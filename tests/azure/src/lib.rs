@@ -106,25 +106,14 @@ impl Azure {
         let host = Cloud::PUBLIC.arm;
         let path = path.split_once(host).map_or(path, |(_, path)| path);
         let path = path.split_once('?').map_or(path, |(path, _)| path);
-        self.answer(
-            &Request {
-                method,
-                host,
-                path,
-                api_version,
-                body,
-            },
-            Ok(None),
-        )
+        self.answer(&Request { method, host, path, api_version, body }, Ok(None))
     }
 
     /// Polls the operation that `started` began, once. `None` means that it is still running.
     /// An answer that began no operation is its own outcome.
     pub fn poll(&self, started: &Response) -> Option<Result<(), Failure>> {
         match started.operation() {
-            Some(url) => self
-                .request(Method::GET, url, operation::API_VERSION, None)
-                .outcome(),
+            Some(url) => self.request(Method::GET, url, operation::API_VERSION, None).outcome(),
             None => Some(started.failure().map_or(Ok(()), Err)),
         }
     }
@@ -174,12 +163,7 @@ impl Azure {
     pub fn journal(&self, scope: &str) -> Vec<Call> {
         let scope = Id::new(scope);
         let state = self.state();
-        state
-            .journal
-            .iter()
-            .filter(|call| scope.contains(&Id::new(&call.id)))
-            .cloned()
-            .collect()
+        state.journal.iter().filter(|call| scope.contains(&Id::new(&call.id))).cloned().collect()
     }
 
     /// The hosts that the proxy was asked for and refused.
@@ -203,10 +187,7 @@ impl Azure {
     /// Accepts a PUT or DELETE of this ID, then fails its operation, leaving the resource `Failed`.
     /// A group's PUT and a maintenance configuration have no operation: use [`fail`](Self::fail).
     pub fn fail_operation(&self, method: Method, id: &str, code: &str, message: &str) -> Guard {
-        self.impose(
-            id,
-            Rule::FailOperation(method, Error::new(400, code, message)),
-        )
+        self.impose(id, Rule::FailOperation(method, Error::new(400, code, message)))
     }
 
     /// Keeps operations on exactly this ID in progress. They end at the first poll after that.
@@ -302,15 +283,10 @@ impl Azure {
     /// `client` is whose token came with the request, or why the token is no good.
     fn answer(&self, request: &Request, client: Result<Option<String>, Error>) -> Response {
         let mut response = self.change(|state| {
-            let polled = state
-                .arm
-                .operations
-                .subject(request.path)
-                .map(Id::to_string);
+            let polled = state.arm.operations.subject(request.path).map(Id::to_string);
             let client_id = client.clone().ok().flatten();
-            let response = client
-                .and_then(|_| state.arm.handle(request))
-                .unwrap_or_else(Response::from);
+            let response =
+                client.and_then(|_| state.arm.handle(request)).unwrap_or_else(Response::from);
             state.journal.push(Call {
                 method: request.method.clone(),
                 poll: polled.is_some(),
@@ -334,10 +310,7 @@ impl Azure {
 
     fn impose(&self, scope: &str, rule: Rule) -> Guard {
         let key = self.change(|state| state.arm.rules.add(Id::new(scope), rule));
-        Guard {
-            azure: self.clone(),
-            key,
-        }
+        Guard { azure: self.clone(), key }
     }
 }
 

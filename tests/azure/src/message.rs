@@ -60,11 +60,7 @@ pub struct Error {
 
 impl Error {
     pub fn new(status: u16, code: &str, message: impl Into<String>) -> Self {
-        Self {
-            status,
-            code: code.into(),
-            message: message.into(),
-        }
+        Self { status, code: code.into(), message: message.into() }
     }
 
     pub fn invalid_parameter(message: impl Into<String>) -> Self {
@@ -84,11 +80,7 @@ impl From<Error> for Response {
 
 impl Response {
     pub(crate) fn new(status: u16, body: Value) -> Self {
-        Self {
-            status,
-            body,
-            ..Self::default()
-        }
+        Self { status, body, ..Self::default() }
     }
 
     /// The URL to poll, if the call began a long-running operation.
@@ -104,10 +96,7 @@ impl Response {
     /// The same, with its message.
     pub fn failure(&self) -> Option<Failure> {
         let message = text(&self.body["error"]["message"]).into();
-        self.error_code().map(|code| Failure {
-            code: code.into(),
-            message,
-        })
+        self.error_code().map(|code| Failure { code: code.into(), message })
     }
 
     /// What this answer to a poll says; `None` while the operation runs.

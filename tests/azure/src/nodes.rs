@@ -29,9 +29,7 @@ pub fn all(store: &Store) -> Vec<Node> {
         .filter_map(|pool| Some((store.get(&pool.id.parent())?, pool)))
         .filter(|(cluster, _)| !aks::is_stopped(cluster))
         .flat_map(|(cluster, pool)| {
-            let count = pool.settled["properties"]["count"]
-                .as_u64()
-                .unwrap_or_default();
+            let count = pool.settled["properties"]["count"].as_u64().unwrap_or_default();
             (0..count).map(|index| node(cluster, pool, index))
         })
         .collect()
@@ -42,23 +40,16 @@ fn node(cluster: &Resource, pool: &Resource, index: u64) -> Node {
     let lower = |field: &str| text(&properties[field]).to_lowercase();
     let node_group = text(&cluster.properties()["nodeResourceGroup"]);
     let location = text(&cluster.body["location"]);
-    let scale_set = format!(
-        "aks-{}-{:08}-vmss",
-        pool.id.name(),
-        pool.id.number("scale set") % 100_000_000
-    );
+    let scale_set =
+        format!("aks-{}-{:08}-vmss", pool.id.name(), pool.id.number("scale set") % 100_000_000);
     let name = format!("{scale_set}{}", base36(index));
     let zones = items(&properties["availabilityZones"]);
-    let zone = zones
-        .iter()
-        .cycle()
-        .nth(index as usize)
-        .map(|zone| format!("{location}-{}", text(zone)));
+    let zone =
+        zones.iter().cycle().nth(index as usize).map(|zone| format!("{location}-{}", text(zone)));
 
     let own_labels = properties["nodeLabels"].as_object().into_iter().flatten();
-    let mut labels: BTreeMap<_, _> = own_labels
-        .map(|(key, value): (_, &Value)| (key.clone(), text(value).into()))
-        .collect();
+    let mut labels: BTreeMap<_, _> =
+        own_labels.map(|(key, value): (_, &Value)| (key.clone(), text(value).into())).collect();
     let aks_labels = [
         ("agentpool", pool.id.name().into()),
         ("kubernetes.azure.com/agentpool", pool.id.name().into()),
@@ -68,15 +59,9 @@ fn node(cluster: &Resource, pool: &Resource, index: u64) -> Node {
         ("kubernetes.io/arch", "amd64".into()),
         ("kubernetes.io/hostname", name.clone()),
         ("kubernetes.io/os", lower("osType")),
-        (
-            "node.kubernetes.io/instance-type",
-            text(&properties["vmSize"]).into(),
-        ),
+        ("node.kubernetes.io/instance-type", text(&properties["vmSize"]).into()),
         ("topology.kubernetes.io/region", location.into()),
-        (
-            "topology.kubernetes.io/zone",
-            zone.unwrap_or_else(|| "0".into()),
-        ),
+        ("topology.kubernetes.io/zone", zone.unwrap_or_else(|| "0".into())),
     ];
     labels.extend(aks_labels.map(|(key, value)| (key.to_owned(), value)));
     Node {
@@ -102,12 +87,7 @@ fn base36(index: u64) -> String {
 
 /// A group's name may be longer than a label's value, and have other characters.
 fn label_value(name: &str) -> String {
-    let legal: String = name
-        .chars()
-        .filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c))
-        .take(63)
-        .collect();
-    legal
-        .trim_matches(|c: char| !c.is_ascii_alphanumeric())
-        .into()
+    let legal: String =
+        name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)).take(63).collect();
+    legal.trim_matches(|c: char| !c.is_ascii_alphanumeric()).into()
 }

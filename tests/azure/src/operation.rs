@@ -39,10 +39,7 @@ impl Operations {
             let name = id.guid(&format!("operation {}", self.all.len()));
             self.all.insert(
                 name.clone(),
-                Operation {
-                    method: request.method.clone(),
-                    subject: id.clone(),
-                },
+                Operation { method: request.method.clone(), subject: id.clone() },
             );
             self.running.push(name.clone());
             name
@@ -54,9 +51,7 @@ impl Operations {
 
     /// The resource that the operation at this path is about, if it is an operation's path.
     pub fn subject(&self, path: &str) -> Option<&Id> {
-        self.all
-            .get(path.rsplit('/').next()?)
-            .map(|operation| &operation.subject)
+        self.all.get(path.rsplit('/').next()?).map(|operation| &operation.subject)
     }
 
     pub fn poll(&mut self, store: &mut Store, rules: &Rules, request: &Request) -> Response {
@@ -86,12 +81,8 @@ impl Operations {
 
     /// Ends the operations on the chosen resources, bar those that are held.
     pub fn end_where(&mut self, store: &mut Store, rules: &Rules, chosen: impl Fn(&Id) -> bool) {
-        let names: Vec<_> = self
-            .running
-            .iter()
-            .filter(|name| chosen(&self.all[*name].subject))
-            .cloned()
-            .collect();
+        let names: Vec<_> =
+            self.running.iter().filter(|name| chosen(&self.all[*name].subject)).cloned().collect();
         for name in names {
             self.end(store, rules, &name);
         }
@@ -106,8 +97,7 @@ impl Operations {
             if !exists && method == Method::PUT {
                 let message =
                     format!("The operation was canceled because '{subject}' was deleted.");
-                self.failures
-                    .insert(name.clone(), Error::new(409, "Canceled", message));
+                self.failures.insert(name.clone(), Error::new(409, "Canceled", message));
             }
             exists
         });

@@ -43,9 +43,8 @@ struct Tunnel {
 
 pub async fn serve(azure: Azure) -> anyhow::Result<Endpoint> {
     let (ca_pem, tls) = certificates().context("making the simulated Azure's certificates")?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-        .await
-        .context("listening on loopback")?;
+    let listener =
+        TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("listening on loopback")?;
     let proxy_url = format!("http://{}", listener.local_addr()?);
     let listener = tokio::spawn(async move {
         let mut connections = JoinSet::new();
@@ -69,18 +68,13 @@ pub async fn serve(azure: Azure) -> anyhow::Result<Endpoint> {
 fn certificates() -> anyhow::Result<(String, TlsAcceptor)> {
     let ca_key = KeyPair::generate()?;
     let mut ca = CertificateParams::default();
-    ca.distinguished_name
-        .push(DnType::CommonName, "Simulated Azure CA");
+    ca.distinguished_name.push(DnType::CommonName, "Simulated Azure CA");
     ca.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     ca.key_usages = vec![KeyUsagePurpose::KeyCertSign];
     let ca_pem = ca.self_signed(&ca_key)?.pem();
 
     let key = KeyPair::generate()?;
-    let hosts: Vec<_> = Cloud::ALL
-        .iter()
-        .flat_map(Cloud::hosts)
-        .map(String::from)
-        .collect();
+    let hosts: Vec<_> = Cloud::ALL.iter().flat_map(Cloud::hosts).map(String::from).collect();
     let mut server = CertificateParams::new(hosts)?;
     server.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
     let certificate = server.signed_by(&key, &Issuer::new(ca, ca_key))?;
@@ -101,24 +95,14 @@ async fn connection(azure: Azure, tls: TlsAcceptor, stream: TcpStream) -> anyhow
     stream.set_nodelay(true)?;
     let (opened, mut tunnels) = mpsc::unbounded_channel();
     let outer = service_fn(|request| std::future::ready(to_http(plain(&azure, request, &opened))));
-    http1::Builder::new()
-        .serve_connection(TokioIo::new(stream), outer)
-        .with_upgrades()
-        .await?;
+    http1::Builder::new().serve_connection(TokioIo::new(stream), outer).with_upgrades().await?;
 
-    let Ok(Tunnel {
-        cloud,
-        host,
-        upgrade,
-    }) = tunnels.try_recv()
-    else {
+    let Ok(Tunnel { cloud, host, upgrade }) = tunnels.try_recv() else {
         return Ok(());
     };
     let stream = tls.accept(TokioIo::new(upgrade.await?)).await?;
     let inner = service_fn(|request| tunnelled(&azure, cloud, host, request));
-    Ok(http1::Builder::new()
-        .serve_connection(TokioIo::new(stream), inner)
-        .await?)
+    Ok(http1::Builder::new().serve_connection(TokioIo::new(stream), inner).await?)
 }
 
 /// Answers a request that came without TLS.
@@ -144,15 +128,8 @@ fn plain(azure: &Azure, request: HttpRequest, opened: &mpsc::UnboundedSender<Tun
             if request.method() == Method::CONNECT && uri.port_u16() == Some(443) =>
         {
             // The receiver outlives this call.
-            let _ = opened.send(Tunnel {
-                cloud,
-                host,
-                upgrade: hyper::upgrade::on(request),
-            });
-            Response {
-                status: 200,
-                ..Response::default()
-            }
+            let _ = opened.send(Tunnel { cloud, host, upgrade: hyper::upgrade::on(request) });
+            Response { status: 200, ..Response::default() }
         }
         _ => {
             let message = format!("The simulated Azure does not serve {uri}.");
@@ -172,18 +149,12 @@ async fn tunnelled(
     let body = body.collect().await?.to_bytes();
     let path = percent_decode_str(head.uri.path()).decode_utf8_lossy();
     if host != cloud.arm {
-        return Ok(to_http(azure.change(|state| {
-            state.entra.handle(host, &path, &Form::parse(&body))
-        }))?);
+        return Ok(to_http(
+            azure.change(|state| state.entra.handle(host, &path, &Form::parse(&body))),
+        )?);
     }
-    let authorization = head
-        .headers
-        .get(AUTHORIZATION)
-        .and_then(|value| value.to_str().ok());
-    let client = azure
-        .state()
-        .entra
-        .authenticate(cloud, authorization.unwrap_or_default());
+    let authorization = head.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let client = azure.state().entra.authenticate(cloud, authorization.unwrap_or_default());
     let query = Form::parse(head.uri.query().unwrap_or_default().as_bytes());
     let request = Request {
         method: head.method.clone(),

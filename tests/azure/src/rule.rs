@@ -37,17 +37,11 @@ impl Rules {
     }
 
     fn on(&self, id: &Id) -> impl Iterator<Item = &Rule> {
-        self.rules
-            .values()
-            .filter(move |(scope, _)| scope == id)
-            .map(|(_, rule)| rule)
+        self.rules.values().filter(move |(scope, _)| scope == id).map(|(_, rule)| rule)
     }
 
     fn over(&self, id: &Id) -> impl Iterator<Item = &Rule> {
-        self.rules
-            .values()
-            .filter(|(scope, _)| scope.contains(id))
-            .map(|(_, rule)| rule)
+        self.rules.values().filter(|(scope, _)| scope.contains(id)).map(|(_, rule)| rule)
     }
 
     pub fn holds(&self, id: &Id) -> bool {
@@ -55,8 +49,7 @@ impl Rules {
     }
 
     pub fn approves_connections(&self, id: &Id) -> bool {
-        self.over(id)
-            .any(|rule| matches!(rule, Rule::ApproveConnections))
+        self.over(id).any(|rule| matches!(rule, Rule::ApproveConnections))
     }
 
     pub fn operation_failure(&self, method: &Method, id: &Id) -> Option<Error> {
@@ -74,11 +67,7 @@ impl Rules {
                     return Err(error.clone());
                 }
                 Rule::Lock(level) if forbids(*level, scope, method, id) => {
-                    let verb = if method == Method::DELETE {
-                        "delete"
-                    } else {
-                        "write"
-                    };
+                    let verb = if method == Method::DELETE { "delete" } else { "write" };
                     let message = format!(
                         "The scope '{id}' cannot perform {verb} operation because following scope(s) are locked: \
                          '{scope}'. Please remove the lock and try again."

@@ -54,12 +54,8 @@ impl Store {
     /// The resources of a scope, parents first.
     pub fn within(&self, scope: &Id) -> impl Iterator<Item = &Resource> + use<'_> {
         // '0' is the character after '/'.
-        let below = self
-            .0
-            .range(format!("{}/", scope.key())..format!("{}0", scope.key()));
-        self.get(scope)
-            .into_iter()
-            .chain(below.map(|(_, resource)| resource))
+        let below = self.0.range(format!("{}/", scope.key())..format!("{}0", scope.key()));
+        self.get(scope).into_iter().chain(below.map(|(_, resource)| resource))
     }
 
     pub fn children(
@@ -69,24 +65,16 @@ impl Store {
     ) -> impl Iterator<Item = &Resource> + use<'_> {
         let collection = Id::new(&format!("{parent}/{collection}"));
         let parent = parent.clone();
-        self.within(&collection)
-            .filter(move |child| child.id.parent() == parent)
+        self.within(&collection).filter(move |child| child.id.parent() == parent)
     }
 
     /// Stores a body. A resource keeps the spelling of the ID that it was created with.
     pub fn put(&mut self, id: &Id, mut body: Value) {
-        let new = || Resource {
-            id: id.clone(),
-            body: Value::Null,
-            settled: Value::Null,
-        };
+        let new = || Resource { id: id.clone(), body: Value::Null, settled: Value::Null };
         let resource = self.0.entry(id.key().into()).or_insert_with(new);
         body["id"] = resource.id.to_string().into();
         body["name"] = resource.id.name().into();
-        json::fill(
-            &mut body,
-            json!({"type": id.resource_type(), "properties": {}}),
-        );
+        json::fill(&mut body, json!({"type": id.resource_type(), "properties": {}}));
         resource.body = body;
     }
 

@@ -27,16 +27,10 @@ impl Version {
     pub fn resolve(wish: &Value, known: Option<Self>) -> Option<Self> {
         let rest = text(wish).strip_prefix("1.")?;
         if let Some((minor, patch)) = rest.split_once('.') {
-            return Some(Self {
-                minor: minor.parse().ok()?,
-                patch: patch.parse().ok()?,
-            });
+            return Some(Self { minor: minor.parse().ok()?, patch: patch.parse().ok()? });
         }
         let minor = rest.parse().ok()?;
-        known.filter(|known| known.minor == minor).or(Some(Self {
-            minor,
-            patch: LATEST_PATCH,
-        }))
+        known.filter(|known| known.minor == minor).or(Some(Self { minor, patch: LATEST_PATCH }))
     }
 
     /// The version that a PUT asks for, if any, unless it is malformed or a downgrade.

@@ -45,9 +45,7 @@ impl ApiServer {
         let (kubernetes, etcd) =
             tools::fetch(|| Ok((tools::kubernetes()?, tools::etcd()?))).await?;
         let folder = folder::create(part)?;
-        let authority = options
-            .authority
-            .map_or_else(|| Authority::new().map(Arc::new), Ok)?;
+        let authority = options.authority.map_or_else(|| Authority::new().map(Arc::new), Ok)?;
         let (token, port, etcd_port) = (random_token()?, free_port()?, free_port()?);
 
         let data = folder.join("etcd");
@@ -57,9 +55,7 @@ impl ApiServer {
         let etcd = start_etcd(&etcd, &data, etcd_port).await?;
 
         let mut command = go_server(&kubernetes.api_server);
-        command
-            .args(security_flags(&folder, &authority, &token)?)
-            .args(audit::flags(&folder)?);
+        command.args(security_flags(&folder, &authority, &token)?).args(audit::flags(&folder)?);
         command.args([
             &format!("--etcd-servers=http://127.0.0.1:{etcd_port}"),
             &format!("--secure-port={port}"),
@@ -73,23 +69,12 @@ impl ApiServer {
             // Both leave work for controllers that do not run here.
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
         ]);
-        let server = Process::spawn(
-            command.args(options.flags),
-            &folder.join("kube-apiserver.log"),
-        )?;
+        let server =
+            Process::spawn(command.args(options.flags), &folder.join("kube-apiserver.log"))?;
 
         let url = format!("https://127.0.0.1:{port}");
         let kubectl = kubernetes.kubectl;
-        let this = Self {
-            folder,
-            url,
-            token,
-            authority,
-            kubectl,
-            server,
-            etcd,
-            _remove_data,
-        };
+        let this = Self { folder, url, token, authority, kubectl, server, etcd, _remove_data };
         folder::write(&this.folder, "kubeconfig", this.kubeconfig_for(&this.token))?;
         let client = this.client()?;
         // The namespace appears a moment after the server says that it is ready.
@@ -119,14 +104,7 @@ impl ApiServer {
 
     /// The text of a kubeconfig for this server with a bearer token.
     pub fn kubeconfig_for(&self, token: &str) -> String {
-        kubeconfig(
-            "bed",
-            &self.url,
-            &self.authority,
-            "user",
-            json!({"token": token}),
-        )
-        .to_string()
+        kubeconfig("bed", &self.url, &self.authority, "user", json!({"token": token})).to_string()
     }
 
     /// A new administrator's client. It belongs to the current Tokio runtime.
@@ -149,10 +127,7 @@ impl ApiServer {
     /// `kubectl` as the administrator; add its arguments.
     pub fn kubectl(&self) -> Command {
         let mut command = Command::new(&self.kubectl);
-        command
-            .env_clear()
-            .env("HOME", &self.folder)
-            .env("KUBECONFIG", self.kubeconfig());
+        command.env_clear().env("HOME", &self.folder).env("KUBECONFIG", self.kubeconfig());
         command
     }
 
@@ -198,26 +173,11 @@ fn security_flags(folder: &Path, authority: &Authority, token: &str) -> Result<V
     ];
     for (flag, file, content) in [
         ("client-ca-file", "ca.crt", authority.pem()),
-        (
-            "token-auth-file",
-            "tokens.csv",
-            format!("{token},admin,admin,system:masters\n"),
-        ),
-        (
-            "service-account-signing-key-file",
-            "sa.key",
-            signer.serialize_pem(),
-        ),
-        (
-            "service-account-key-file",
-            "sa.pub",
-            signer.public_key_pem(),
-        ),
+        ("token-auth-file", "tokens.csv", format!("{token},admin,admin,system:masters\n")),
+        ("service-account-signing-key-file", "sa.key", signer.serialize_pem()),
+        ("service-account-key-file", "sa.pub", signer.public_key_pem()),
     ] {
-        flags.push(format!(
-            "--{flag}={}",
-            folder::write(folder, file, content)?
-        ));
+        flags.push(format!("--{flag}={}", folder::write(folder, file, content)?));
     }
     Ok(flags)
 }

@@ -83,8 +83,7 @@ impl Trail {
     pub(crate) fn read(&mut self) -> Result<&[Request]> {
         while self.log.read_line(&mut self.line)? > 0 && self.line.ends_with('\n') {
             if self.line.contains(&self.credential) {
-                self.requests
-                    .push(request(&serde_json::from_str(&self.line)?));
+                self.requests.push(request(&serde_json::from_str(&self.line)?));
             }
             self.line.clear();
         }
@@ -94,14 +93,8 @@ impl Trail {
 
 fn request(event: &Value) -> Request {
     let object = &event["objectRef"];
-    let resource = format!(
-        "{}/{}",
-        text(&object["resource"]),
-        text(&object["subresource"])
-    );
-    let status = event["responseStatus"]["code"]
-        .as_u64()
-        .and_then(|code| code.try_into().ok());
+    let resource = format!("{}/{}", text(&object["resource"]), text(&object["subresource"]));
+    let status = event["responseStatus"]["code"].as_u64().and_then(|code| code.try_into().ok());
     Request {
         verb: text(&event["verb"]).to_owned(),
         resource: resource.trim_end_matches('/').to_owned(),

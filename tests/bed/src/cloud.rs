@@ -20,24 +20,14 @@ impl Cloud {
         let env = [
             ("HTTPS_PROXY", endpoint.proxy_url().to_owned()),
             ("NO_PROXY", "127.0.0.1,localhost".to_owned()),
-            (
-                "SSL_CERT_FILE",
-                folder::write(&folder, "ca.crt", endpoint.ca_pem())?,
-            ),
+            ("SSL_CERT_FILE", folder::write(&folder, "ca.crt", endpoint.ca_pem())?),
             // Without these two, a managed identity would ask the machine's metadata address.
             ("IDENTITY_ENDPOINT", endpoint.identity_endpoint().to_owned()),
             ("IDENTITY_HEADER", "test-bed".to_owned()),
-            (
-                "AZURE_FEDERATED_TOKEN_FILE",
-                folder::write(&folder, "token", "federated-token")?,
-            ),
+            ("AZURE_FEDERATED_TOKEN_FILE", folder::write(&folder, "token", "federated-token")?),
         ];
         let env = env.map(|(name, value)| (name.to_owned(), value)).into();
-        Ok(Self {
-            azure,
-            env,
-            _endpoint: endpoint,
-        })
+        Ok(Self { azure, env, _endpoint: endpoint })
     }
 
     pub fn azure(&self) -> &Azure {

@@ -28,13 +28,8 @@ pub fn capaso_binary() -> Result<PathBuf> {
     }
     let this = env::current_exe()?;
     // Tests are one folder down, in `deps`.
-    let profile = this
-        .ancestors()
-        .skip(1)
-        .find(|folder| !folder.ends_with("deps"));
-    Ok(profile
-        .context("this program is in no folder")?
-        .join("capaso"))
+    let profile = this.ancestors().skip(1).find(|folder| !folder.ends_with("deps"));
+    Ok(profile.context("this program is in no folder")?.join("capaso"))
 }
 
 #[derive(Clone, Debug, Default)]
@@ -91,10 +86,7 @@ impl Controller {
             command.args(["--namespace", namespace]);
         }
         command.args(["--health-addr", &format!("127.0.0.1:{health_port}")]);
-        command.args([
-            "--diagnostics-address",
-            &format!("127.0.0.1:{metrics_port}"),
-        ]);
+        command.args(["--diagnostics-address", &format!("127.0.0.1:{metrics_port}")]);
         command.args(options.flags);
         Ok(Self {
             command: Mutex::new(command),
@@ -179,13 +171,9 @@ impl Controller {
     /// The sum of a metric over all its labels. A metric that is absent is an error.
     pub async fn metric(&self, name: &str) -> Result<f64> {
         let metrics = self.metrics().await?;
-        let samples = metrics
-            .lines()
-            .filter(|line| line.split(['{', ' ']).next() == Some(name));
+        let samples = metrics.lines().filter(|line| line.split(['{', ' ']).next() == Some(name));
         let values = samples.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok());
-        values
-            .reduce(|sum, value| sum + value)
-            .with_context(|| format!("/metrics has no {name}"))
+        values.reduce(|sum, value| sum + value).with_context(|| format!("/metrics has no {name}"))
     }
 
     /// Whether its caches have synced, and no owner is waiting or being reconciled.
@@ -208,16 +196,12 @@ async fn request_token(management: &Management) -> Result<(String, String)> {
     let path = format!("/api/v1/namespaces/{NAMESPACE}/serviceaccounts/{SERVICE_ACCOUNT}/token");
     let request = json!({"spec": {"expirationSeconds": 30 * 24 * 3600}});
     let objects = management.server().objects()?;
-    let answer = objects
-        .send(Method::POST, &path, "application/json", &request)
-        .await;
+    let answer = objects.send(Method::POST, &path, "application/json", &request).await;
     let answer = answer.context("cannot get a token for capaso's ServiceAccount")?;
     let token = text(&answer["status"]["token"]);
     let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1).unwrap_or_default())?;
     let claims: Value = serde_json::from_slice(&claims)?;
-    let id = claims["jti"]
-        .as_str()
-        .context("the ServiceAccount's token has no ID")?;
+    let id = claims["jti"].as_str().context("the ServiceAccount's token has no ID")?;
     Ok((token.to_owned(), id.to_owned()))
 }
 

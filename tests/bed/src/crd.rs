@@ -7,16 +7,9 @@ use crate::objects::{items, text};
 
 /// Every served version of the CRD's kind, in the long form.
 pub(crate) fn served_kinds(crd: &Value) -> Vec<String> {
-    let (group, kind) = (
-        text(&crd["spec"]["group"]),
-        text(&crd["spec"]["names"]["kind"]),
-    );
-    let served = items(&crd["spec"]["versions"])
-        .iter()
-        .filter(|version| version["served"] == true);
-    served
-        .map(|version| format!("{group}/{}/{kind}", text(&version["name"])))
-        .collect()
+    let (group, kind) = (text(&crd["spec"]["group"]), text(&crd["spec"]["names"]["kind"]));
+    let served = items(&crd["spec"]["versions"]).iter().filter(|version| version["served"] == true);
+    served.map(|version| format!("{group}/{}/{kind}", text(&version["name"]))).collect()
 }
 
 /// Marks a CRD's objects as ones that `clusterctl move` looks at.
@@ -33,10 +26,7 @@ pub(crate) struct Webhooks {
 
 impl Webhooks {
     pub(crate) fn new(port: u16, authority: &Authority) -> Self {
-        Self {
-            port,
-            bundle: authority.bundle(),
-        }
+        Self { port, bundle: authority.bundle() }
     }
 
     /// Has this server convert between the CRD's versions.
@@ -60,11 +50,7 @@ impl Webhooks {
         let mut hooks = items(&configuration["webhooks"]).to_vec();
         hooks.retain(|hook| {
             let rule = &hook["rules"][0];
-            wanted(&format!(
-                "{}.{}",
-                text(&rule["resources"][0]),
-                text(&rule["apiGroups"][0])
-            ))
+            wanted(&format!("{}.{}", text(&rule["resources"][0]), text(&rule["apiGroups"][0])))
         });
         for hook in &mut hooks {
             hook["clientConfig"] = self.at(text(&hook["clientConfig"]["service"]["path"]));

@@ -40,10 +40,7 @@ pub(crate) fn create(part: &str) -> Result<PathBuf> {
 
     let folder = run.join(format!("{}-{part}", COUNT.fetch_add(1, Ordering::Relaxed)));
     // It will hold credentials.
-    let created = fs::DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(&folder);
+    let created = fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
     created.with_context(|| format!("cannot create {}", folder.display()))?;
     Ok(folder)
 }

@@ -72,10 +72,6 @@ impl Bed {
             Management::start(&cloud, options),
             Workload::start(cloud.azure(), ApiServerOptions::default()),
         )?;
-        Ok(Self {
-            management,
-            workload,
-            cloud,
-        })
+        Ok(Self { management, workload, cloud })
     }
 }

@@ -19,23 +19,11 @@ use crate::{manifest, repository, tools};
 pub const ASO_KINDS: &[(&str, &str)] = &[
     ("ResourceGroup", "resourcegroups.resources.azure.com"),
     ("VirtualNetwork", "virtualnetworks.network.azure.com"),
-    (
-        "VirtualNetworksSubnet",
-        "virtualnetworkssubnets.network.azure.com",
-    ),
+    ("VirtualNetworksSubnet", "virtualnetworkssubnets.network.azure.com"),
     ("PrivateEndpoint", "privateendpoints.network.azure.com"),
-    (
-        "ManagedCluster",
-        "managedclusters.containerservice.azure.com",
-    ),
-    (
-        "ManagedClustersAgentPool",
-        "managedclustersagentpools.containerservice.azure.com",
-    ),
-    (
-        "MaintenanceConfiguration",
-        "maintenanceconfigurations.containerservice.azure.com",
-    ),
+    ("ManagedCluster", "managedclusters.containerservice.azure.com"),
+    ("ManagedClustersAgentPool", "managedclustersagentpools.containerservice.azure.com"),
+    ("MaintenanceConfiguration", "maintenanceconfigurations.containerservice.azure.com"),
     ("Fleet", "fleets.containerservice.azure.com"),
     ("FleetsMember", "fleetsmembers.containerservice.azure.com"),
     ("Extension", "extensions.kubernetesconfiguration.azure.com"),
@@ -107,12 +95,8 @@ impl Management {
     pub async fn start(cloud: &Cloud, options: Options) -> Result<Self> {
         let mut aso_crds = Vec::new();
         if let Some(aso) = &options.aso {
-            aso.without
-                .iter()
-                .try_for_each(|kind| aso_crd_name(kind).map(drop))?;
-            let kinds = ASO_KINDS
-                .iter()
-                .filter(|(kind, _)| !aso.without.iter().any(|k| k == kind));
+            aso.without.iter().try_for_each(|kind| aso_crd_name(kind).map(drop))?;
+            let kinds = ASO_KINDS.iter().filter(|(kind, _)| !aso.without.iter().any(|k| k == kind));
             aso_crds.extend(kinds.map(|(_, crd)| *crd));
         }
         let install_capaso = options.install_capaso;
@@ -147,12 +131,7 @@ impl Management {
             start_collector(&server),
             start_aso,
         )?;
-        Ok(Self {
-            aso,
-            cluster_api,
-            collector: Mutex::new(Some(collector)),
-            server,
-        })
+        Ok(Self { aso, cluster_api, collector: Mutex::new(Some(collector)), server })
     }
 
     pub fn server(&self) -> &ApiServer {
@@ -164,10 +143,7 @@ impl Management {
     pub fn clusterctl(&self) -> Result<Command> {
         let home = self.server.folder();
         let mut command = Command::new(tools::clusterctl()?);
-        command
-            .env_clear()
-            .env("HOME", home)
-            .env("XDG_CONFIG_HOME", home);
+        command.env_clear().env("HOME", home).env("XDG_CONFIG_HOME", home);
         command.env("KUBECONFIG", self.server.kubeconfig());
         command.env("CLUSTERCTL_DISABLE_VERSIONCHECK", "true");
         Ok(command)
@@ -177,10 +153,7 @@ impl Management {
     pub async fn add_aso_kind(&self, kind: &str) -> Result<()> {
         let (aso, name) = (self.aso()?, aso_crd_name(kind)?);
         let crds = tools::fetch(move || tools::aso_crd(name)).await?;
-        let crds: Vec<_> = crds
-            .into_iter()
-            .map(|crd| aso_crd(crd, &aso.webhooks))
-            .collect();
+        let crds: Vec<_> = crds.into_iter().map(|crd| aso_crd(crd, &aso.webhooks)).collect();
         self.server.install_crds(&crds).await?;
         aso.start(&self.server).await?;
         // By itself the garbage collector looks for new kinds only twice a minute.
@@ -204,18 +177,12 @@ impl Management {
     pub fn check(&self) -> Result<()> {
         self.server.check()?;
         self.cluster_api.check()?;
-        let mut others = self
-            .aso
-            .iter()
-            .map(|aso| &aso.process)
-            .chain([&self.collector]);
+        let mut others = self.aso.iter().map(|aso| &aso.process).chain([&self.collector]);
         others.try_for_each(|process| lock(process).as_ref().map_or(Ok(()), Process::check))
     }
 
     fn aso(&self) -> Result<&Aso> {
-        self.aso
-            .as_ref()
-            .context("this management cluster was started without ASO")
+        self.aso.as_ref().context("this management cluster was started without ASO")
     }
 }
 
@@ -259,39 +226,21 @@ impl Manifests {
 
     /// The CRDs and the other objects, with their webhooks on loopback.
     fn served_by(self, core: &Webhooks, aso: &Webhooks) -> (Vec<Value>, Vec<Value>) {
-        let mut crds: Vec<_> = self
-            .aso_crds
-            .into_iter()
-            .map(|crd| aso_crd(crd, aso))
-            .collect();
-        crds.extend(
-            self.core_crds
-                .into_iter()
-                .map(|crd| movable(core.converting(crd))),
-        );
+        let mut crds: Vec<_> = self.aso_crds.into_iter().map(|crd| aso_crd(crd, aso)).collect();
+        crds.extend(self.core_crds.into_iter().map(|crd| movable(core.converting(crd))));
         crds.extend(self.capaso_crds.into_iter().map(movable));
 
         let is_installed = |name: &str| ASO_KINDS.iter().any(|(_, crd)| *crd == name);
         let mut others = self.capaso;
-        others.extend(
-            self.core_webhooks
-                .into_iter()
-                .map(|c| core.admitting("capi", c, |_| true)),
-        );
-        others.extend(
-            self.aso_webhooks
-                .into_iter()
-                .map(|c| aso.admitting("aso", c, is_installed)),
-        );
+        others.extend(self.core_webhooks.into_iter().map(|c| core.admitting("capi", c, |_| true)));
+        others.extend(self.aso_webhooks.into_iter().map(|c| aso.admitting("aso", c, is_installed)));
         (crds, others)
     }
 }
 
 fn aso_crd_name(kind: &str) -> Result<&'static str> {
     let known = ASO_KINDS.iter().find(|(known, _)| *known == kind);
-    Ok(known
-        .with_context(|| format!("the bed does not install {kind}: add it to ASO_KINDS"))?
-        .1)
+    Ok(known.with_context(|| format!("the bed does not install {kind}: add it to ASO_KINDS"))?.1)
 }
 
 fn aso_crd(crd: Value, webhooks: &Webhooks) -> Value {
@@ -306,15 +255,9 @@ impl Aso {
         lock(&self.process).take();
         let port = self.webhooks.port;
         let mut command = go_server(&tools::fetch(tools::aso).await?);
-        command
-            .env("KUBECONFIG", server.kubeconfig())
-            .env("POD_NAMESPACE", NAMESPACE);
+        command.env("KUBECONFIG", server.kubeconfig()).env("POD_NAMESPACE", NAMESPACE);
         command.envs(self.env.clone());
-        command.args([
-            "--crd-management=none",
-            &format!("--webhook-port={port}"),
-            "--v=2",
-        ]);
+        command.args(["--crd-management=none", &format!("--webhook-port={port}"), "--v=2"]);
         // The API server's certificate is for the same address.
         command.arg("--webhook-cert-dir").arg(server.folder());
         let process = Process::spawn(&mut command, &log(server, "aso"))?;
@@ -329,20 +272,14 @@ async fn start_cluster_api(server: &ApiServer, port: u16, cloud: &Cloud) -> Resu
     let health = free_port()?;
     let mut command = go_server(&tools::fetch(tools::cluster_api).await?);
     // The proxy refuses a workload cluster that is not on loopback.
-    command
-        .envs(cloud.env())
-        .arg("--kubeconfig")
-        .arg(server.kubeconfig());
-    command
-        .arg("--webhook-cert-dir")
-        .arg(server.folder())
-        .args([
-            &format!("--webhook-port={port}"),
-            &format!("--health-addr=127.0.0.1:{health}"),
-            "--diagnostics-address=0",
-            "--feature-gates=ClusterTopology=true,RuntimeSDK=true,ReconcilerRateLimiting=false",
-            "--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
-        ]);
+    command.envs(cloud.env()).arg("--kubeconfig").arg(server.kubeconfig());
+    command.arg("--webhook-cert-dir").arg(server.folder()).args([
+        &format!("--webhook-port={port}"),
+        &format!("--health-addr=127.0.0.1:{health}"),
+        "--diagnostics-address=0",
+        "--feature-gates=ClusterTopology=true,RuntimeSDK=true,ReconcilerRateLimiting=false",
+        "--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
+    ]);
     let process = Process::spawn(&mut command, &log(server, "cluster-api"))?;
     process.until_ready(|| is_ready(health)).await?;
     Ok(process)

@@ -12,10 +12,7 @@ pub fn parse(text: &str) -> Result<Vec<Value>> {
     // The default budget is too small for ASO's CRDs.
     let options = serde_saphyr::options! { budget: None };
     let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(text, options)?;
-    Ok(documents
-        .into_iter()
-        .filter(|document| !document.is_null())
-        .collect())
+    Ok(documents.into_iter().filter(|document| !document.is_null()).collect())
 }
 
 /// The objects of a file, or of a folder's `*.yaml` by name, leaving out `kustomization.yaml`.
@@ -32,11 +29,7 @@ pub fn read(path: &Path) -> Result<Vec<Value>> {
         file.extension().is_some_and(|end| end == "yaml") && !file.ends_with("kustomization.yaml")
     });
     files.sort();
-    Ok(files
-        .iter()
-        .map(|file| read(file))
-        .collect::<Result<Vec<_>>>()?
-        .concat())
+    Ok(files.iter().map(|file| read(file)).collect::<Result<Vec<_>>>()?.concat())
 }
 
 /// Fills `${NAME}`, `${NAME:=default}` and `${NAME:-default}`. A default may hold variables too,
@@ -79,14 +72,7 @@ mod tests {
     use super::*;
 
     fn filled(text: &str) -> Result<String> {
-        fill(
-            text,
-            &[
-                ("NAME".into(), "prod".into()),
-                ("EMPTY".into(), String::new()),
-            ]
-            .into(),
-        )
+        fill(text, &[("NAME".into(), "prod".into()), ("EMPTY".into(), String::new())].into())
     }
 
     #[test]
@@ -104,13 +90,7 @@ mod tests {
 
     #[test]
     fn a_bad_variable_is_named() {
-        assert_eq!(
-            filled("${GONE}").unwrap_err().to_string(),
-            "the variable GONE has no value"
-        );
-        assert_eq!(
-            filled("${NAME\nb").unwrap_err().to_string(),
-            "`${NAME` is not closed"
-        );
+        assert_eq!(filled("${GONE}").unwrap_err().to_string(), "the variable GONE has no value");
+        assert_eq!(filled("${NAME\nb").unwrap_err().to_string(), "`${NAME` is not closed");
     }
 }

@@ -24,17 +24,11 @@ pub fn isolated(program: impl AsRef<OsStr>) -> Option<Command> {
     let unshare = |program: &OsStr| {
         let script = r#"PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@""#;
         let mut command = Command::new("unshare");
-        command
-            .args(["--map-root-user", "--net", "/bin/sh", "-c", script, "sh"])
-            .arg(program);
+        command.args(["--map-root-user", "--net", "/bin/sh", "-c", script, "sh"]).arg(program);
         command.env(CHOICE, "loopback");
         command
     };
-    let allowed = || {
-        unshare("true".as_ref())
-            .output()
-            .is_ok_and(|probe| probe.status.success())
-    };
+    let allowed = || unshare("true".as_ref()).output().is_ok_and(|probe| probe.status.success());
     (env::var_os(CHOICE).is_none() && allowed()).then(|| unshare(program.as_ref()))
 }
 
@@ -67,23 +61,17 @@ pub fn free_port() -> Result<u16> {
 }
 
 pub(crate) async fn is_listening(port: u16) -> bool {
-    TcpStream::connect((Ipv4Addr::LOCALHOST, port))
-        .await
-        .is_ok()
+    TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.is_ok()
 }
 
 /// The status and body of a plain HTTP GET on loopback.
 pub(crate) async fn get(port: u16, path: &str) -> Result<(u16, String)> {
     let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await?;
     // An answer to HTTP/1.0 is never chunked, and ends with the connection.
-    stream
-        .write_all(format!("GET {path} HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n").as_bytes())
-        .await?;
+    stream.write_all(format!("GET {path} HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n").as_bytes()).await?;
     let mut answer = String::new();
     stream.read_to_string(&mut answer).await?;
-    let (head, body) = answer
-        .split_once("\r\n\r\n")
-        .context("the answer is not HTTP")?;
+    let (head, body) = answer.split_once("\r\n\r\n").context("the answer is not HTTP")?;
     let status = head.split(' ').nth(1).context("the answer has no status")?;
     Ok((status.parse()?, body.to_owned()))
 }

@@ -49,16 +49,8 @@ struct Served {
 
 impl Served {
     fn path(&self, namespace: &str) -> String {
-        let Self {
-            api_version,
-            plural,
-            ..
-        } = self;
-        let root = if api_version.contains('/') {
-            "apis"
-        } else {
-            "api"
-        };
+        let Self { api_version, plural, .. } = self;
+        let root = if api_version.contains('/') { "apis" } else { "api" };
         if self.namespaced && !namespace.is_empty() {
             format!("/{root}/{api_version}/namespaces/{namespace}/{plural}")
         } else {
@@ -69,10 +61,7 @@ impl Served {
 
 impl Objects {
     pub fn new(client: Client) -> Self {
-        Self {
-            client,
-            served: Arc::default(),
-        }
+        Self { client, served: Arc::default() }
     }
 
     pub fn client(&self) -> &Client {
@@ -85,9 +74,7 @@ impl Objects {
         let (kind, namespace, name) = Self::identify(object)?;
         let path = self.path(&kind, namespace, name).await?;
         let path = format!("{path}?fieldManager=user&force=true&fieldValidation=Strict");
-        let applied = self
-            .send(Method::PATCH, &path, "application/apply-patch+yaml", object)
-            .await;
+        let applied = self.send(Method::PATCH, &path, "application/apply-patch+yaml", object).await;
         applied.with_context(|| format!("cannot apply {} {name}", text(&object["kind"])))
     }
 
@@ -128,9 +115,7 @@ impl Objects {
     pub async fn delete(&self, kind: &str, namespace: &str, name: &str) -> Result<bool> {
         let path = self.path(kind, namespace, name).await?;
         let deleted = found(self.send(Method::DELETE, &path, JSON, &Value::Null).await);
-        Ok(deleted
-            .with_context(|| format!("cannot delete {kind} {name}"))?
-            .is_some())
+        Ok(deleted.with_context(|| format!("cannot delete {kind} {name}"))?.is_some())
     }
 
     /// Watches a kind, and shows `test` all its objects after every change until it gives an answer.
@@ -167,10 +152,7 @@ impl Objects {
                 };
                 all.retain(|other| key(other) != key(&object));
                 if exists {
-                    all.insert(
-                        all.partition_point(|other| key(other) < key(&object)),
-                        object,
-                    );
+                    all.insert(all.partition_point(|other| key(other) < key(&object)), object);
                 }
                 if let Some(answer) = test(&all) {
                     return Ok(answer);
@@ -184,12 +166,7 @@ impl Objects {
     pub async fn custom_kinds(&self) -> Result<Vec<String>> {
         let mut kinds = BTreeMap::new();
         for served in self.discover().await?.into_iter().rev() {
-            let group = served
-                .api_version
-                .split('/')
-                .next()
-                .unwrap_or_default()
-                .to_owned();
+            let group = served.api_version.split('/').next().unwrap_or_default().to_owned();
             if group.contains('.') && !group.ends_with(".k8s.io") {
                 let long = format!("{}/{}", served.api_version, served.kind);
                 kinds.insert((group, served.kind), long);
@@ -207,11 +184,7 @@ impl Objects {
             "an object needs apiVersion, kind and metadata.name; this has {:?}",
             [api_version, kind, name]
         );
-        let namespace = if namespace.is_empty() {
-            "default"
-        } else {
-            namespace
-        };
+        let namespace = if namespace.is_empty() { "default" } else { namespace };
         Ok((format!("{api_version}/{kind}"), namespace, name))
     }
 
@@ -235,35 +208,23 @@ impl Objects {
         content_type: &str,
         body: &Value,
     ) -> Result<Value> {
-        let body = if body.is_null() {
-            Vec::new()
-        } else {
-            serde_json::to_vec(body)?
-        };
+        let body = if body.is_null() { Vec::new() } else { serde_json::to_vec(body)? };
         let request = http::Request::builder().method(method).uri(path);
         let request = request.header(CONTENT_TYPE, content_type).body(body)?;
         match self.client.request(request).await {
-            Err(kube::Error::Api(status)) => Err(Refusal {
-                code: status.code,
-                message: status.message,
+            Err(kube::Error::Api(status)) => {
+                Err(Refusal { code: status.code, message: status.message }.into())
             }
-            .into()),
             other => Ok(other?),
         }
     }
 
     async fn path(&self, kind: &str, namespace: &str, name: &str) -> Result<String> {
-        Ok(format!(
-            "{}/{name}",
-            self.resolve(kind).await?.path(namespace)
-        ))
+        Ok(format!("{}/{name}", self.resolve(kind).await?.path(namespace)))
     }
 
     async fn resolve(&self, kind: &str) -> Result<Served> {
-        let known = find(
-            &self.served.lock().unwrap_or_else(PoisonError::into_inner),
-            kind,
-        );
+        let known = find(&self.served.lock().unwrap_or_else(PoisonError::into_inner), kind);
         match known {
             Some(served) => Ok(served),
             None => find(&self.discover().await?, kind)
@@ -276,16 +237,11 @@ impl Objects {
         let mut all = Vec::new();
         for root in ["/api", "/apis"] {
             let accept = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
-            let request = http::Request::get(root)
-                .header(ACCEPT, accept)
-                .body(Vec::new())?;
+            let request = http::Request::get(root).header(ACCEPT, accept).body(Vec::new())?;
             let groups: Value = self.client.request(request).await?;
             all.extend(items(&groups["items"]).iter().flat_map(served_by));
         }
-        self.served
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone_from(&all);
+        self.served.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&all);
         Ok(all)
     }
 }
@@ -297,11 +253,7 @@ fn served_by(group: &Value) -> Vec<Served> {
         // ASO stores the `…storage` twin of its latest stable version.
         versions.sort_by_key(|version| {
             let version = text(&version["version"]);
-            std::cmp::Reverse((
-                version.ends_with("storage"),
-                !version.contains("preview"),
-                version,
-            ))
+            std::cmp::Reverse((version.ends_with("storage"), !version.contains("preview"), version))
         });
     }
     let mut served = Vec::new();
@@ -318,13 +270,9 @@ fn served_by(group: &Value) -> Vec<Served> {
 }
 
 fn find(served: &[Served], kind: &str) -> Option<Served> {
-    let (api_version, kind) = kind
-        .rsplit_once('/')
-        .map_or((None, kind), |(a, k)| (Some(a), k));
+    let (api_version, kind) = kind.rsplit_once('/').map_or((None, kind), |(a, k)| (Some(a), k));
     let mut versions = served.iter().filter(|served| served.kind == kind);
-    versions
-        .find(|served| api_version.is_none_or(|wanted| served.api_version == wanted))
-        .cloned()
+    versions.find(|served| api_version.is_none_or(|wanted| served.api_version == wanted)).cloned()
 }
 
 fn found(answer: Result<Value>) -> Result<Option<Value>> {
@@ -338,10 +286,7 @@ fn found(answer: Result<Value>) -> Result<Option<Value>> {
 }
 
 fn key(object: &Value) -> (&str, &str) {
-    (
-        text(&object["metadata"]["namespace"]),
-        text(&object["metadata"]["name"]),
-    )
+    (text(&object["metadata"]["namespace"]), text(&object["metadata"]["name"]))
 }
 
 pub(crate) fn text(value: &Value) -> &str {

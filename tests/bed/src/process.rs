@@ -25,14 +25,8 @@ pub(crate) struct Afterwards(Child);
 impl Afterwards {
     pub(crate) fn run(script: &str, argument: &OsStr) -> Result<Self> {
         let mut shell = Command::new("/bin/sh");
-        shell
-            .args(["-c", &format!("read -r _; {script}"), "sh"])
-            .arg(argument)
-            .process_group(0);
-        shell
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
+        shell.args(["-c", &format!("read -r _; {script}"), "sh"]).arg(argument).process_group(0);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         Ok(Self(shell.spawn().context("cannot start /bin/sh")?))
     }
 }
@@ -60,19 +54,11 @@ impl Process {
         let output = output.with_context(|| format!("cannot write {}", log.display()))?;
         let group = Afterwards::run("kill -s KILL 0", OsStr::new(""))?;
         command.process_group(group.0.id().cast_signed());
-        command
-            .stdin(Stdio::null())
-            .stdout(output.try_clone()?)
-            .stderr(output);
-        let child = command
-            .spawn()
-            .with_context(|| format!("cannot start {}", program.display()))?;
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+        let child =
+            command.spawn().with_context(|| format!("cannot start {}", program.display()))?;
         Ok(Self {
-            name: program
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
+            name: program.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             log: log.to_owned(),
             child: Mutex::new(child),
             group: Some(group),
@@ -124,11 +110,7 @@ impl Process {
             }
             tokio::time::sleep(POLL).await;
         }
-        bail!(
-            "{} is not ready after {PATIENCE:?}. {}",
-            self.name,
-            self.last_words()
-        )
+        bail!("{} is not ready after {PATIENCE:?}. {}", self.name, self.last_words())
     }
 
     pub(crate) fn last_words(&self) -> String {

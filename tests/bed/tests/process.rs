@@ -16,20 +16,14 @@ fn spawn_family(log: &Path) -> Process {
 fn until(what: &str, test: impl Fn() -> bool) {
     let started = Instant::now();
     while !test() {
-        assert!(
-            started.elapsed().as_secs() < 60,
-            "gave up waiting for {what}"
-        );
+        assert!(started.elapsed().as_secs() < 60, "gave up waiting for {what}");
         thread::sleep(Duration::from_millis(20));
     }
 }
 
 fn is_grandchild_running(log: &Path) -> bool {
     let id = fs::read_to_string(log).unwrap_or_default();
-    let state = Command::new("ps")
-        .args(["-o", "stat=", "-p", id.trim()])
-        .output()
-        .expect("ps");
+    let state = Command::new("ps").args(["-o", "stat=", "-p", id.trim()]).output().expect("ps");
     // An orphan that has ended may wait for ever to be reaped.
     state.status.success() && !state.stdout.starts_with(b"Z")
 }
@@ -56,11 +50,7 @@ fn killing_the_parent_ends_its_children() {
     let log = folder.path().join("log");
     let mut parent = Command::new(env::current_exe().unwrap());
     parent.arg("killing_the_parent").env("PARENT_LOG", &log);
-    let mut parent = parent
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
+    let mut parent = parent.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     until("the start", || is_grandchild_running(&log));
     parent.kill().unwrap();
     parent.wait().unwrap();

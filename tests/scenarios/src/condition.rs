@@ -29,46 +29,26 @@ impl Condition {
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            type_,
-            status,
-            reason,
-            message,
-            is_current,
-        } = self;
-        let stale = if *is_current {
-            ""
-        } else {
-            " (of an earlier generation)"
-        };
-        write!(
-            f,
-            "{type_}={status} {reason}{stale} {}",
-            message.replace('\n', " ")
-        )
+        let Self { type_, status, reason, message, is_current } = self;
+        let stale = if *is_current { "" } else { " (of an earlier generation)" };
+        write!(f, "{type_}={status} {reason}{stale} {}", message.replace('\n', " "))
     }
 }
 
 /// The condition of this type. One that is absent is neither true nor false.
 pub fn condition(object: &Value, type_: &str) -> Condition {
-    conditions(object)
-        .find(|condition| condition.type_ == type_)
-        .unwrap_or_default()
+    conditions(object).find(|condition| condition.type_ == type_).unwrap_or_default()
 }
 
 pub(crate) fn conditions(object: &Value) -> impl Iterator<Item = Condition> {
-    object["status"]["conditions"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|condition| {
-            let generation = &condition["observedGeneration"];
-            Condition {
-                type_: text(&condition["type"]).to_owned(),
-                status: text(&condition["status"]).to_owned(),
-                reason: text(&condition["reason"]).to_owned(),
-                message: text(&condition["message"]).to_owned(),
-                is_current: generation.is_null() || *generation == object["metadata"]["generation"],
-            }
-        })
+    object["status"]["conditions"].as_array().into_iter().flatten().map(|condition| {
+        let generation = &condition["observedGeneration"];
+        Condition {
+            type_: text(&condition["type"]).to_owned(),
+            status: text(&condition["status"]).to_owned(),
+            reason: text(&condition["reason"]).to_owned(),
+            message: text(&condition["message"]).to_owned(),
+            is_current: generation.is_null() || *generation == object["metadata"]["generation"],
+        }
+    })
 }

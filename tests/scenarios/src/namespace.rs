@@ -43,10 +43,7 @@ impl Event {
 
 impl Namespace {
     pub(crate) fn new(context: &Arc<Context>, name: &str) -> Self {
-        Self {
-            context: context.clone(),
-            name: name.to_owned(),
-        }
+        Self { context: context.clone(), name: name.to_owned() }
     }
 
     /// The namespace's name.
@@ -69,10 +66,7 @@ impl Namespace {
     /// The objects that [`apply`](Self::apply) would send, for a scenario to edit first.
     pub fn parse(&self, yaml: &str) -> Vec<Value> {
         let objects = manifest::parse(&self.fill(yaml)).or_fail();
-        objects
-            .into_iter()
-            .map(|object| self.placed(object))
-            .collect()
+        objects.into_iter().map(|object| self.placed(object)).collect()
     }
 
     /// Fills the variables and applies each document on the server, in order. A document that names
@@ -83,29 +77,21 @@ impl Namespace {
 
     pub async fn apply_all(&self, objects: &[Value]) {
         for object in objects {
-            self.objects()
-                .apply(&self.placed(object.clone()))
-                .await
-                .or_fail();
+            self.objects().apply(&self.placed(object.clone())).await.or_fail();
         }
     }
 
     /// Like [`apply`](Self::apply), but returns the API server's words for the first refusal.
     pub async fn try_apply(&self, yaml: &str) -> Result<(), String> {
         for object in self.parse(yaml) {
-            self.objects()
-                .apply(&object)
-                .await
-                .map_err(|error| format!("{error:#}"))?;
+            self.objects().apply(&object).await.map_err(|error| format!("{error:#}"))?;
         }
         Ok(())
     }
 
     /// An object that must exist.
     pub async fn get(&self, kind: &str, name: &str) -> Value {
-        self.find(kind, name)
-            .await
-            .unwrap_or_else(|| panic!("there is no {kind} {name}"))
+        self.find(kind, name).await.unwrap_or_else(|| panic!("there is no {kind} {name}"))
     }
 
     pub async fn find(&self, kind: &str, name: &str) -> Option<Value> {
@@ -131,34 +117,21 @@ impl Namespace {
 
     /// Sends a JSON merge patch, or a JSON patch if `patch` is an array.
     pub async fn patch(&self, kind: &str, name: &str, patch: Value) -> Value {
-        self.objects()
-            .patch(kind, &self.name, name, &patch)
-            .await
-            .or_fail()
+        self.objects().patch(kind, &self.name, name, &patch).await.or_fail()
     }
 
     pub async fn annotate(&self, kind: &str, name: &str, key: &str, value: &str) {
-        self.patch(
-            kind,
-            name,
-            json!({"metadata": {"annotations": {key: value}}}),
-        )
-        .await;
+        self.patch(kind, name, json!({"metadata": {"annotations": {key: value}}})).await;
     }
 
     /// Sets a Cluster's `spec.paused`, without waiting for the effect.
     pub async fn set_paused(&self, cluster: &str, paused: bool) {
-        self.patch("Cluster", cluster, json!({"spec": {"paused": paused}}))
-            .await;
+        self.patch("Cluster", cluster, json!({"spec": {"paused": paused}})).await;
     }
 
     /// Asks for the deletion of an object that must exist, without waiting for it.
     pub async fn delete(&self, kind: &str, name: &str) {
-        let existed = self
-            .objects()
-            .delete(kind, &self.name, name)
-            .await
-            .or_fail();
+        let existed = self.objects().delete(kind, &self.name, name).await.or_fail();
         assert!(existed, "there is no {kind} {name} to delete");
     }
 
@@ -166,10 +139,7 @@ impl Namespace {
     pub async fn delete_all(&self, yaml: &str) {
         for object in self.parse(yaml) {
             let (kind, namespace, name) = Objects::identify(&object).or_fail();
-            self.objects()
-                .delete(&kind, namespace, name)
-                .await
-                .or_fail();
+            self.objects().delete(&kind, namespace, name).await.or_fail();
         }
     }
 
@@ -185,8 +155,7 @@ impl Namespace {
     pub async fn events(&self, kind: &str, name: &str) -> Vec<Event> {
         let all = self.list("Event").await;
         let all = all.iter().map(Event::from_object);
-        all.filter(|event| event.kind == kind && event.name == name)
-            .collect()
+        all.filter(|event| event.kind == kind && event.name == name).collect()
     }
 
     fn placed(&self, mut object: Value) -> Value {

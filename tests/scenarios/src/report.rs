@@ -50,10 +50,7 @@ fn describe(object: &Value) -> Vec<String> {
     let metadata = &object["metadata"];
     let policy = &metadata["annotations"]["serviceoperator.azure.com/reconcile-policy"];
     let mut title = format!("{} {}", text(&object["kind"]), text(&metadata["name"]));
-    for note in [&object["status"]["phase"], policy]
-        .into_iter()
-        .filter_map(Value::as_str)
-    {
+    for note in [&object["status"]["phase"], policy].into_iter().filter_map(Value::as_str) {
         title += &format!(" [{note}]");
     }
     if !metadata["deletionTimestamp"].is_null() {
@@ -62,10 +59,7 @@ fn describe(object: &Value) -> Vec<String> {
     // Cluster API has many that only say that nothing special is going on, as `Deleting=False` does.
     let telling =
         conditions(object).filter(|c| !(c.is_false() && c.reason == format!("Not{}", c.type_)));
-    [title]
-        .into_iter()
-        .chain(telling.map(|condition| format!("    {condition}")))
-        .collect()
+    [title].into_iter().chain(telling.map(|condition| format!("    {condition}"))).collect()
 }
 
 fn last<T>(all: &[T]) -> &[T] {

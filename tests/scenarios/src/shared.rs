@@ -10,13 +10,8 @@ use tokio::sync::OnceCell;
 use crate::OrFail;
 
 /// Every test has a runtime that ends with it, so beds run on this one.
-pub(crate) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    Builder::new_multi_thread()
-        .worker_threads(2)
-        .enable_all()
-        .build()
-        .or_fail()
-});
+pub(crate) static RUNTIME: LazyLock<Runtime> =
+    LazyLock::new(|| Builder::new_multi_thread().worker_threads(2).enable_all().build().or_fail());
 
 /// Fetches the tools, and then starts the test binary over in a network namespace.
 static OFFLINE: LazyLock<Result<()>> = LazyLock::new(|| {
@@ -29,9 +24,7 @@ static OFFLINE: LazyLock<Result<()>> = LazyLock::new(|| {
 pub(crate) async fn bed() -> Result<Arc<Bed>> {
     static BED: OnceCell<Result<Arc<Bed>>> = OnceCell::const_new();
     let bed = BED.get_or_init(|| start(Options::default())).await;
-    bed.as_ref()
-        .cloned()
-        .map_err(|error| anyhow!("the shared bed did not start: {error:#}"))
+    bed.as_ref().cloned().map_err(|error| anyhow!("the shared bed did not start: {error:#}"))
 }
 
 pub(crate) async fn start(options: Options) -> Result<Arc<Bed>> {

@@ -17,10 +17,7 @@ impl World {
 
     /// Those of the [`requests`](Self::requests) that create, change or delete.
     pub fn writes(&self) -> Vec<Request> {
-        self.requests()
-            .into_iter()
-            .filter(Request::is_write)
-            .collect()
+        self.requests().into_iter().filter(Request::is_write).collect()
     }
 
     /// Waits until capaso has been idle, and made no request, for a quiet period.
@@ -45,10 +42,7 @@ impl World {
         let settled = self.settle();
         let silent = self.context.within("silence".to_owned(), async {
             let requests = self.during_quiet_period().await;
-            anyhow::ensure!(
-                requests.is_empty(),
-                "a settled capaso asked for {requests:#?}"
-            );
+            anyhow::ensure!(requests.is_empty(), "a settled capaso asked for {requests:#?}");
             Ok(())
         });
         async {

@@ -13,9 +13,7 @@ use crate::{Condition, condition, text};
 
 /// How long one wait may take. It is long because scenarios share few cores.
 pub(crate) fn timeout() -> Duration {
-    let seconds = std::env::var("CAPASO_TIMEOUT")
-        .ok()
-        .and_then(|seconds| seconds.parse().ok());
+    let seconds = std::env::var("CAPASO_TIMEOUT").ok().and_then(|seconds| seconds.parse().ok());
     Duration::from_secs(seconds.unwrap_or(120))
 }
 
@@ -30,9 +28,7 @@ impl Namespace {
         test: impl Fn(&Value) -> bool,
     ) -> impl Future<Output = Value> {
         let what = format!("{kind} {name} to pass the test");
-        self.watch(what, kind, move |all| {
-            named(all, name).filter(|object| test(object)).cloned()
-        })
+        self.watch(what, kind, move |all| named(all, name).filter(|object| test(object)).cloned())
     }
 
     /// Waits until the objects of a kind pass the test together, and returns them.
@@ -49,9 +45,7 @@ impl Namespace {
     #[track_caller]
     pub fn until_gone(&self, kind: &str, name: &str) -> impl Future<Output = ()> {
         let what = format!("{kind} {name} to go");
-        self.watch(what, kind, move |all| {
-            named(all, name).is_none().then_some(())
-        })
+        self.watch(what, kind, move |all| named(all, name).is_none().then_some(()))
     }
 
     /// Waits until the object has a condition of this type that passes the test, and returns that.
@@ -82,16 +76,10 @@ impl Namespace {
     /// Waits for an event about the object with this reason.
     #[track_caller]
     pub fn until_event(&self, kind: &str, name: &str, reason: &str) -> impl Future<Output = Event> {
-        self.watch(
-            format!("the event {reason} about {kind} {name}"),
-            "Event",
-            move |all| {
-                let mut events = all.iter().map(Event::from_object);
-                events.find(|event| {
-                    event.kind == kind && event.name == name && event.reason == reason
-                })
-            },
-        )
+        self.watch(format!("the event {reason} about {kind} {name}"), "Event", move |all| {
+            let mut events = all.iter().map(Event::from_object);
+            events.find(|event| event.kind == kind && event.name == name && event.reason == reason)
+        })
     }
 
     /// Waits until the Cluster is `Provisioned`, and it has MachinePools that are all `Running` with
@@ -104,10 +92,8 @@ impl Namespace {
         });
         let what = format!("the MachinePools of {cluster} to be Running");
         let running = self.watch(what, "MachinePool", move |all| {
-            let pools: Vec<_> = all
-                .iter()
-                .filter(|p| p["spec"]["clusterName"] == cluster)
-                .collect();
+            let pools: Vec<_> =
+                all.iter().filter(|p| p["spec"]["clusterName"] == cluster).collect();
             (!pools.is_empty() && pools.into_iter().all(is_running)).then_some(())
         });
         async {
@@ -120,45 +106,40 @@ impl Namespace {
     #[track_caller]
     pub fn until_azure(&self, test: impl Fn(&Azure) -> bool) -> impl Future<Output = ()> {
         let azure = self.context.bed.cloud.azure();
-        self.context
-            .within("Azure to pass the test".to_owned(), async move {
-                let mut changes = azure.changes();
-                while !test(azure) {
-                    // Every scenario's calls count as changes, so let some gather.
-                    tokio::time::sleep(Duration::from_millis(50)).await;
-                    changes.changed().await?;
-                }
-                Ok(())
-            })
+        self.context.within("Azure to pass the test".to_owned(), async move {
+            let mut changes = azure.changes();
+            while !test(azure) {
+                // Every scenario's calls count as changes, so let some gather.
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                changes.changed().await?;
+            }
+            Ok(())
+        })
     }
 
     /// Waits until the namespace has no Secret, ConfigMap or custom object, but for those whose
     /// `Kind/name` is in `except`.
     #[track_caller]
     pub fn until_empty(&self, except: &[&str]) -> impl Future<Output = ()> {
-        self.context
-            .within(format!("{} to be empty", self.namespace()), async move {
-                loop {
-                    let all = self.context.everything(self.namespace()).await?;
-                    let mut left = all
-                        .iter()
-                        .map(|o| (text(&o["kind"]), text(&o["metadata"]["name"])));
-                    let Some((kind, name)) =
-                        left.find(|(kind, name)| !except.contains(&&*format!("{kind}/{name}")))
-                    else {
-                        return Ok(());
-                    };
-                    let gone = |all: &[Value]| named(all, name).is_none().then_some(());
-                    self.objects().until(kind, self.namespace(), gone).await?;
-                }
-            })
+        self.context.within(format!("{} to be empty", self.namespace()), async move {
+            loop {
+                let all = self.context.everything(self.namespace()).await?;
+                let mut left = all.iter().map(|o| (text(&o["kind"]), text(&o["metadata"]["name"])));
+                let Some((kind, name)) =
+                    left.find(|(kind, name)| !except.contains(&&*format!("{kind}/{name}")))
+                else {
+                    return Ok(());
+                };
+                let gone = |all: &[Value]| named(all, name).is_none().then_some(());
+                self.objects().until(kind, self.namespace(), gone).await?;
+            }
+        })
     }
 
     /// Gives any other wait the time limit and the report. `what` completes "waiting for".
     #[track_caller]
     pub fn within<T>(&self, what: &str, wait: impl Future<Output = T>) -> impl Future<Output = T> {
-        self.context
-            .within(what.to_owned(), async { Ok(wait.await) })
+        self.context.within(what.to_owned(), async { Ok(wait.await) })
     }
 
     #[track_caller]
@@ -168,8 +149,7 @@ impl Namespace {
         kind: &str,
         test: impl FnMut(&[Value]) -> Option<T>,
     ) -> impl Future<Output = T> {
-        self.context
-            .within(what, self.objects().until(kind, self.namespace(), test))
+        self.context.within(what, self.objects().until(kind, self.namespace(), test))
     }
 }
 

@@ -68,24 +68,14 @@ impl World {
 
     /// For a scenario that restarts ASO, changes its settings or changes CRDs.
     pub async fn own_bed(options: Options) -> Self {
-        Self::with(Setup {
-            own_bed: Some(options),
-            ..Setup::default()
-        })
-        .await
+        Self::with(Setup { own_bed: Some(options), ..Setup::default() }).await
     }
 
     pub async fn with(setup: Setup) -> Self {
         let stopped = setup.stopped;
         let context = Arc::new(Context::new(setup).await.or_fail());
-        let namespaces = context
-            .namespaces
-            .iter()
-            .map(|name| Namespace::new(&context, name));
-        let world = Self {
-            namespaces: namespaces.collect(),
-            context,
-        };
+        let namespaces = context.namespaces.iter().map(|name| Namespace::new(&context, name));
+        let world = Self { namespaces: namespaces.collect(), context };
         if !stopped {
             world.restart_controller().await;
         }
@@ -100,19 +90,13 @@ impl World {
     /// Creates a namespace that capaso does not watch. It is named `<first namespace>-<suffix>`.
     pub async fn unwatched_namespace(&self, suffix: &str) -> Namespace {
         let name = format!("{}-{suffix}", self.namespace());
-        create_namespace(&self.context.objects, &name)
-            .await
-            .or_fail();
+        create_namespace(&self.context.objects, &name).await.or_fail();
         Namespace::new(&self.context, &name)
     }
 
     /// Sets a variable for the manifests that are applied from now on.
     pub fn set(&self, name: &str, value: &str) {
-        self.context
-            .variables
-            .lock()
-            .unwrap()
-            .insert(name.to_owned(), value.to_owned());
+        self.context.variables.lock().unwrap().insert(name.to_owned(), value.to_owned());
     }
 
     pub fn variable(&self, name: &str) -> String {
@@ -156,9 +140,7 @@ impl World {
 
     /// Cuts off or restores the API servers of all the world's workload clusters.
     pub fn set_workload_reachable(&self, reachable: bool) {
-        self.bed()
-            .workload
-            .set_reachable(self.subscription(), reachable);
+        self.bed().workload.set_reachable(self.subscription(), reachable);
     }
 
     /// For its log, its metrics, and to stop or kill it.
@@ -178,18 +160,14 @@ impl World {
 
     pub async fn try_kubectl(&self, arguments: &[&str]) -> Output {
         let mut kubectl = self.bed().management.server().kubectl();
-        kubectl
-            .args(["--namespace", self.namespace()])
-            .args(arguments);
+        kubectl.args(["--namespace", self.namespace()]).args(arguments);
         run(kubectl).await
     }
 
     /// Runs a `clusterctl` command in the first namespace, and returns what it printed.
     pub async fn clusterctl(&self, arguments: &[&str]) -> String {
         let mut clusterctl = self.bed().management.clusterctl().or_fail();
-        clusterctl
-            .args(arguments)
-            .args(["--namespace", self.namespace()]);
+        clusterctl.args(arguments).args(["--namespace", self.namespace()]);
         succeeded(run(clusterctl).await)
     }
 
@@ -220,13 +198,7 @@ impl Deref for World {
 
 impl Drop for World {
     fn drop(&mut self) {
-        let Context {
-            controller,
-            bed,
-            namespaces,
-            is_bed_shared,
-            ..
-        } = &*self.context;
+        let Context { controller, bed, namespaces, is_bed_shared, .. } = &*self.context;
         controller.kill();
         if std::thread::panicking() {
             eprintln!("capaso's log is {}", controller.log().display());
@@ -254,10 +226,7 @@ impl Context {
         }
 
         let variables = variables(number, &namespaces);
-        let flags = setup
-            .flags
-            .iter()
-            .map(|flag| capaso_bed::manifest::fill(flag, &variables));
+        let flags = setup.flags.iter().map(|flag| capaso_bed::manifest::fill(flag, &variables));
         let options = ControllerOptions {
             binary: None,
             namespaces: namespaces.clone(),
@@ -289,14 +258,8 @@ fn variables(world: u32, namespaces: &[String]) -> BTreeMap<String, String> {
         ("AZURE_NODE_MACHINE_TYPE", "Standard_D2s_v3".to_owned()),
         ("KUBERNETES_VERSION", "v1.33.5".to_owned()),
     ];
-    let numbered = (0..)
-        .zip(namespaces)
-        .map(|(n, name)| (format!("NAMESPACE_{n}"), name.clone()));
-    fixed
-        .into_iter()
-        .map(|(name, value)| (name.to_owned(), value))
-        .chain(numbered)
-        .collect()
+    let numbered = (0..).zip(namespaces).map(|(n, name)| (format!("NAMESPACE_{n}"), name.clone()));
+    fixed.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(numbered).collect()
 }
 
 async fn create_namespace(objects: &Objects, name: &str) -> Result<Value> {
@@ -311,14 +274,7 @@ async fn pause_clusters(bed: Arc<Bed>, namespaces: Vec<String>) -> Result<()> {
     for namespace in &namespaces {
         for cluster in objects.list("Cluster", namespace).await? {
             let name = text(&cluster["metadata"]["name"]);
-            objects
-                .patch(
-                    "Cluster",
-                    namespace,
-                    name,
-                    &json!({"spec": {"paused": true}}),
-                )
-                .await?;
+            objects.patch("Cluster", namespace, name, &json!({"spec": {"paused": true}})).await?;
         }
     }
     Ok(())
@@ -326,10 +282,7 @@ async fn pause_clusters(bed: Arc<Bed>, namespaces: Vec<String>) -> Result<()> {
 
 async fn run(command: Command) -> Output {
     let mut command = tokio::process::Command::from(command);
-    let output = command
-        .stdin(std::process::Stdio::null())
-        .kill_on_drop(true)
-        .output();
+    let output = command.stdin(std::process::Stdio::null()).kill_on_drop(true).output();
     match tokio::time::timeout(crate::wait::timeout(), output).await {
         Ok(output) => output.or_fail(),
         Err(_) => panic!("{:?} did not end", command.as_std()),
@@ -337,10 +290,6 @@ async fn run(command: Command) -> Output {
 }
 
 fn succeeded(output: Output) -> String {
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).into_owned()
 }

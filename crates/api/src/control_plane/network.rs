@@ -94,11 +94,7 @@ pub struct PrivateEndpoint {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub manual_approval: Option<bool>,
     /// Fixed addresses inside the subnet. By default Azure picks them.
-    #[serde(
-        rename = "privateIPAddresses",
-        default,
-        skip_serializing_if = "Vec::is_empty"
-    )]
+    #[serde(rename = "privateIPAddresses", default, skip_serializing_if = "Vec::is_empty")]
     pub private_ip_addresses: Vec<String>,
     /// The name of the endpoint's network interface.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -116,10 +112,7 @@ pub struct PrivateLinkServiceConnection {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// The ARM ID of the resource to connect to.
-    #[serde(
-        rename = "privateLinkServiceID",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "privateLinkServiceID", skip_serializing_if = "Option::is_none")]
     pub private_link_service_id: Option<String>,
     /// The parts of the resource to connect to, such as `blob`.
     #[serde(rename = "groupIDs", default, skip_serializing_if = "Vec::is_empty")]
@@ -142,11 +135,7 @@ pub struct LoadBalancerProfile {
     #[serde(rename = "outboundIPs", default, skip_serializing_if = "Vec::is_empty")]
     pub outbound_ips: Vec<String>,
     /// The ARM IDs of your own public address prefixes.
-    #[serde(
-        rename = "outboundIPPrefixes",
-        default,
-        skip_serializing_if = "Vec::is_empty"
-    )]
+    #[serde(rename = "outboundIPPrefixes", default, skip_serializing_if = "Vec::is_empty")]
     pub outbound_ip_prefixes: Vec<String>,
     /// The SNAT ports of each node, up to 64000. With 0 Azure decides.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -14,9 +14,7 @@ pub struct AksSku {
 
 impl Default for AksSku {
     fn default() -> Self {
-        Self {
-            tier: "Free".into(),
-        }
+        Self { tier: "Free".into() }
     }
 }
 
@@ -46,10 +44,7 @@ pub struct FleetsMember {
     /// The resource group of the fleet.
     pub manager_resource_group: String,
     /// The subscription of the fleet. Defaults to that of the cluster.
-    #[serde(
-        rename = "managerSubscriptionID",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "managerSubscriptionID", skip_serializing_if = "Option::is_none")]
     pub manager_subscription_id: Option<String>,
 }
 

@@ -8,20 +8,13 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "camelCase")]
 pub struct ApiServerAccessProfile {
     /// The CIDR ranges that may connect to a public API server. Empty allows all.
-    #[serde(
-        rename = "authorizedIPRanges",
-        default,
-        skip_serializing_if = "Vec::is_empty"
-    )]
+    #[serde(rename = "authorizedIPRanges", default, skip_serializing_if = "Vec::is_empty")]
     pub authorized_ip_ranges: Vec<String>,
     /// Gives the API server a private address only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub enable_private_cluster: Option<bool>,
     /// Publishes that private address in public DNS too.
-    #[serde(
-        rename = "enablePrivateClusterPublicFQDN",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "enablePrivateClusterPublicFQDN", skip_serializing_if = "Option::is_none")]
     pub enable_private_cluster_public_fqdn: Option<bool>,
     /// The DNS zone of a private cluster: `System`, `None` or the ARM ID of your own zone.
     #[serde(rename = "privateDNSZone", skip_serializing_if = "Option::is_none")]
@@ -50,19 +43,13 @@ pub struct ControlPlaneIdentity {
     #[schemars(extend("enum" = ["SystemAssigned", "UserAssigned"]))]
     pub r#type: String,
     /// The ARM ID of your identity. Set it exactly when `type` is `UserAssigned`.
-    #[serde(
-        rename = "userAssignedIdentityResourceID",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "userAssignedIdentityResourceID", skip_serializing_if = "Option::is_none")]
     pub user_assigned_identity_resource_id: Option<String>,
 }
 
 impl Default for ControlPlaneIdentity {
     fn default() -> Self {
-        Self {
-            r#type: "SystemAssigned".into(),
-            user_assigned_identity_resource_id: None,
-        }
+        Self { r#type: "SystemAssigned".into(), user_assigned_identity_resource_id: None }
     }
 }
 

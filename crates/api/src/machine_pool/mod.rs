@@ -94,10 +94,7 @@ pub struct AzureManagedMachinePoolSpec {
     #[serde(rename = "enableNodePublicIP", skip_serializing_if = "Option::is_none")]
     pub enable_node_public_ip: Option<bool>,
     /// The ARM ID of the prefix that those addresses come from. Immutable.
-    #[serde(
-        rename = "nodePublicIPPrefixID",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "nodePublicIPPrefixID", skip_serializing_if = "Option::is_none")]
     pub node_public_ip_prefix_id: Option<String>,
     /// Labels for the Nodes. The prefix `kubernetes.azure.com` belongs to AKS.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -119,11 +116,7 @@ pub struct AzureManagedMachinePoolSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aso_managed_clusters_agent_pool_patches: Vec<String>,
     /// The provider IDs of the pool's Nodes. capaso fills it in.
-    #[serde(
-        rename = "providerIDList",
-        default,
-        skip_serializing_if = "Vec::is_empty"
-    )]
+    #[serde(rename = "providerIDList", default, skip_serializing_if = "Vec::is_empty")]
     pub provider_id_list: Vec<String>,
 }
 

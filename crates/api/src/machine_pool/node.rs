@@ -16,10 +16,7 @@ pub struct KubeletConfig {
     #[schemars(range(min = 2))]
     pub container_log_max_files: Option<i64>,
     /// The size at which a container's log is rotated.
-    #[serde(
-        rename = "containerLogMaxSizeMB",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "containerLogMaxSizeMB", skip_serializing_if = "Option::is_none")]
     pub container_log_max_size_mb: Option<i64>,
     /// Enforces the CPU limits of containers.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -127,10 +124,7 @@ pub struct Sysctls {
     pub net_core_wmem_max: Option<i64>,
     /// `net.ipv4.ip_local_port_range`, as `first last`. The first port is from 1024 to 60999, the
     /// last from 32768 to 65000.
-    #[serde(
-        rename = "netIpv4IPLocalPortRange",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "netIpv4IPLocalPortRange", skip_serializing_if = "Option::is_none")]
     pub net_ipv4_ip_local_port_range: Option<String>,
     /// `net.ipv4.neigh.default.gc_thresh1`, the ARP entries that are always kept.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -145,45 +139,27 @@ pub struct Sysctls {
     #[schemars(range(min = 1024, max = 100_000))]
     pub net_ipv4_neigh_default_gc_thresh3: Option<i64>,
     /// `net.ipv4.tcp_fin_timeout`, the seconds that a half-closed connection is kept.
-    #[serde(
-        rename = "netIpv4TCPFinTimeout",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "netIpv4TCPFinTimeout", skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 5, max = 120))]
     pub net_ipv4_tcp_fin_timeout: Option<i64>,
     /// `net.ipv4.tcp_keepalive_probes`, the unanswered probes that end a connection.
-    #[serde(
-        rename = "netIpv4TCPKeepaliveProbes",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "netIpv4TCPKeepaliveProbes", skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = 15))]
     pub net_ipv4_tcp_keepalive_probes: Option<i64>,
     /// `net.ipv4.tcp_keepalive_time`, the idle seconds before the first probe.
-    #[serde(
-        rename = "netIpv4TCPKeepaliveTime",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "netIpv4TCPKeepaliveTime", skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 30, max = 432_000))]
     pub net_ipv4_tcp_keepalive_time: Option<i64>,
     /// `net.ipv4.tcp_keepalive_intvl`, the seconds between probes.
-    #[serde(
-        rename = "netIpv4TCPkeepaliveIntvl",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "netIpv4TCPkeepaliveIntvl", skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = 75))]
     pub net_ipv4_tcp_keepalive_intvl: Option<i64>,
     /// `net.ipv4.tcp_max_syn_backlog`, the queue of half-open connections.
-    #[serde(
-        rename = "netIpv4TCPMaxSynBacklog",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "netIpv4TCPMaxSynBacklog", skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 128, max = 3_240_000))]
     pub net_ipv4_tcp_max_syn_backlog: Option<i64>,
     /// `net.ipv4.tcp_max_tw_buckets`, the limit on sockets in TIME-WAIT.
-    #[serde(
-        rename = "netIpv4TCPMaxTwBuckets",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(rename = "netIpv4TCPMaxTwBuckets", skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 8000, max = 1_440_000))]
     pub net_ipv4_tcp_max_tw_buckets: Option<i64>,
     /// `net.ipv4.tcp_tw_reuse`, whether new connections may take sockets in TIME-WAIT.

@@ -7,13 +7,7 @@ const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
 
 pub fn rules() -> Rules {
     let in_schema = [traffic(), security(), update::in_schema()];
-    let in_policy = [
-        names(),
-        addresses(),
-        autoscaler(),
-        extensions(),
-        update::in_policy(),
-    ];
+    let in_policy = [names(), addresses(), autoscaler(), extensions(), update::in_policy()];
     Rules {
         in_schema: in_schema.into_iter().flatten().collect(),
         in_policy: in_policy.into_iter().flatten().collect(),
@@ -39,29 +33,14 @@ fn variables() -> Vec<(&'static str, String)> {
     let or =
         |field: &str, default: &str| format!("${field} != '' ? ${field} : variables.{default}");
     vec![
-        (
-            "pinned",
-            entry("variables.old", "annotations", PINNED_ANNOTATION),
-        ),
+        ("pinned", entry("variables.old", "annotations", PINNED_ANNOTATION)),
         ("cluster", entry("object", "labels", CLUSTER_LABEL)),
-        (
-            "oldCluster",
-            entry("variables.old", "labels", CLUSTER_LABEL),
-        ),
-        (
-            "defaultGroup",
-            pinned_or("resourceGroupName", "variables.oldCluster"),
-        ),
-        (
-            "defaultMember",
-            pinned_or("fleetsMember.name", "variables.oldCluster"),
-        ),
+        ("oldCluster", entry("variables.old", "labels", CLUSTER_LABEL)),
+        ("defaultGroup", pinned_or("resourceGroupName", "variables.oldCluster")),
+        ("defaultMember", pinned_or("fleetsMember.name", "variables.oldCluster")),
         (
             "defaultVnetCIDR",
-            pinned_or(
-                "virtualNetwork.cidrBlock",
-                &by_mode("10.224.0.0/12", "10.0.0.0/8"),
-            ),
+            pinned_or("virtualNetwork.cidrBlock", &by_mode("10.224.0.0/12", "10.0.0.0/8")),
         ),
         (
             "defaultSubnetCIDR",
@@ -71,14 +50,8 @@ fn variables() -> Vec<(&'static str, String)> {
             ),
         ),
         ("group", or("old.resourceGroupName", "defaultGroup")),
-        (
-            "vnetCIDR",
-            or("virtualNetwork.cidrBlock", "defaultVnetCIDR"),
-        ),
-        (
-            "subnetCIDR",
-            or("virtualNetwork.subnet.cidrBlock", "defaultSubnetCIDR"),
-        ),
+        ("vnetCIDR", or("virtualNetwork.cidrBlock", "defaultVnetCIDR")),
+        ("subnetCIDR", or("virtualNetwork.subnet.cidrBlock", "defaultSubnetCIDR")),
         // CAPZ checks endpoints only once the label is there. Until then Azure is the judge.
         (
             "endpoints",
@@ -204,16 +177,8 @@ fn addresses() -> Vec<Rule> {
         )
     };
     vec![
-        rule(
-            "virtualNetwork.cidrBlock",
-            "isCIDR(variables.vnetCIDR)",
-            CIDR,
-        ),
-        rule(
-            "virtualNetwork.subnet.cidrBlock",
-            "isCIDR(variables.subnetCIDR)",
-            CIDR,
-        ),
+        rule("virtualNetwork.cidrBlock", "isCIDR(variables.vnetCIDR)", CIDR),
+        rule("virtualNetwork.subnet.cidrBlock", "isCIDR(variables.subnetCIDR)", CIDR),
         // Only the first address counts, as with CAPZ: an existing subnet's range is never sent.
         rule(
             "virtualNetwork.subnet.cidrBlock",
@@ -275,13 +240,8 @@ fn autoscaler() -> Vec<Rule> {
 }
 
 fn extensions() -> Vec<Rule> {
-    let each = |check: &str, message| {
-        rule(
-            "extensions",
-            format!("$extensions.all(it, {check})"),
-            message,
-        )
-    };
+    let each =
+        |check: &str, message| rule("extensions", format!("$extensions.all(it, {check})"), message);
     vec![
         each(
             "!has(it.version) || it.version == '' || !it.autoUpgradeMinorVersion",

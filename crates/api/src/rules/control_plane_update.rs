@@ -51,15 +51,9 @@ pub fn in_schema() -> Vec<Rule> {
             "cannot be emptied; keep at least one group",
         ),
         stays("aadProfile", "put it back"),
-        stays(
-            "autoUpgradeProfile.upgradeChannel",
-            "set it to none instead",
-        ),
+        stays("autoUpgradeProfile.upgradeChannel", "set it to none instead"),
         stays("securityProfile.azureKeyVaultKms", DISABLE),
-        stays(
-            "securityProfile.defender",
-            "set securityMonitoring.enabled to false instead",
-        ),
+        stays("securityProfile.defender", "set securityMonitoring.enabled to false instead"),
         stays("securityProfile.imageCleaner", DISABLE),
         stays("securityProfile.workloadIdentity", DISABLE),
         stays_on("aadProfile.managed"),
@@ -79,10 +73,7 @@ pub fn in_policy() -> Vec<Rule> {
             "'MC_' + variables.group + '_' + object.metadata.name + '_' + $old.location",
         ),
         immutable_range("virtualNetwork.cidrBlock", "variables.defaultVnetCIDR"),
-        immutable_range(
-            "virtualNetwork.subnet.cidrBlock",
-            "variables.defaultSubnetCIDR",
-        ),
+        immutable_range("virtualNetwork.subnet.cidrBlock", "variables.defaultSubnetCIDR"),
         immutable_block("httpProxyConfig"),
         // The default depends on the Cluster, which a rule cannot see, but always ends in 10.
         rule(
@@ -147,10 +138,7 @@ fn version() -> [Rule; 2] {
     [
         rule(
             "version",
-            format!(
-                "{}.all(rank, rank[0] >= rank[1])",
-                ranks("$version, $old.version")
-            ),
+            format!("{}.all(rank, rank[0] >= rank[1])", ranks("$version, $old.version")),
             "cannot be lowered, because AKS never downgrades; restore the earlier version",
         ),
         rule(

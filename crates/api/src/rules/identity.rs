@@ -14,14 +14,8 @@ pub fn rules() -> Rules {
         in_schema: vec![
             immutable("type"),
             only_for("resourceID", "UserAssignedMSI"),
-            only_for(
-                "userAssignedIdentityCredentialsPath",
-                "UserAssignedIdentityCredential",
-            ),
-            only_for(
-                "userAssignedIdentityCredentialsCloudType",
-                "UserAssignedIdentityCredential",
-            ),
+            only_for("userAssignedIdentityCredentialsPath", "UserAssignedIdentityCredential"),
+            only_for("userAssignedIdentityCredentialsCloudType", "UserAssignedIdentityCredential"),
         ],
         ..Rules::default()
     }

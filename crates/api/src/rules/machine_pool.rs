@@ -11,10 +11,7 @@ pub fn rules() -> Rules {
         in_policy: in_policy(),
         variables: vec![
             ("name", "$name != '' ? $name : object.metadata.name".into()),
-            (
-                "portRange",
-                "$linuxOSConfig.sysctls.netIpv4IPLocalPortRange".into(),
-            ),
+            ("portRange", "$linuxOSConfig.sysctls.netIpv4IPLocalPortRange".into()),
         ],
     }
 }
@@ -52,11 +49,7 @@ fn in_schema() -> Vec<Rule> {
         immutable_once_set("enableFIPS"),
         immutable_once_set("enableEncryptionAtHost"),
         // The default is in the control plane, which a rule cannot see.
-        rule(
-            "subnetName",
-            "$old.subnetName == '' || $subnetName == $old.subnetName",
-            IMMUTABLE,
-        ),
+        rule("subnetName", "$old.subnetName == '' || $subnetName == $old.subnetName", IMMUTABLE),
     ]
 }
 
@@ -94,11 +87,7 @@ fn in_policy() -> Vec<Rule> {
             "$nodeLabels.all(key, !key.startsWith('kubernetes.azure.com'))",
             "the prefix kubernetes.azure.com belongs to AKS; use another",
         ),
-        matches(
-            "kubeletConfig.cpuCfsQuotaPeriod",
-            "ms$",
-            "must be in milliseconds, such as 100ms",
-        ),
+        matches("kubeletConfig.cpuCfsQuotaPeriod", "ms$", "must be in milliseconds, such as 100ms"),
         rule(
             "kubeletConfig.allowedUnsafeSysctls",
             "$kubeletConfig.allowedUnsafeSysctls.all(name, \

@@ -51,20 +51,12 @@ pub fn of(kind: &str) -> Rules {
 const IMMUTABLE: &str = "cannot be changed; restore the earlier value, or replace this object";
 
 fn rule(field: &str, check: impl Into<String>, message: impl Into<String>) -> Rule {
-    Rule {
-        path: format!("spec.{field}"),
-        check: check.into(),
-        message: message.into(),
-    }
+    Rule { path: format!("spec.{field}"), check: check.into(), message: message.into() }
 }
 
 /// A string that is empty or matches a pattern.
 fn matches(field: &str, pattern: &str, message: &str) -> Rule {
-    rule(
-        field,
-        format!("${field} == '' || ${field}.matches('{pattern}')"),
-        message,
-    )
+    rule(field, format!("${field} == '' || ${field}.matches('{pattern}')"), message)
 }
 
 /// An integer that is missing or within bounds.
@@ -94,20 +86,12 @@ fn same_or(field: &str, default: &str) -> String {
 
 /// A switch that may be set late, but not changed afterwards.
 fn immutable_once_set(field: &str) -> Rule {
-    rule(
-        field,
-        format!("!has($old.{field}) || ${field} == $old.{field}"),
-        IMMUTABLE,
-    )
+    rule(field, format!("!has($old.{field}) || ${field} == $old.{field}"), IMMUTABLE)
 }
 
 /// A block that never changes. An empty member equals a missing one.
 fn immutable_block(field: &str) -> Rule {
-    rule(
-        field,
-        same_members(&format!("${field}"), &format!("$old.{field}")),
-        IMMUTABLE,
-    )
+    rule(field, same_members(&format!("${field}"), &format!("$old.{field}")), IMMUTABLE)
 }
 
 fn same_members(new: &str, old: &str) -> String {

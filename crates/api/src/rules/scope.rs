@@ -25,10 +25,8 @@ impl Scope<'_> {
                     cel += &format!("({}{}", field.is_present, field.rest);
                 }
                 Some(field) => {
-                    cel += &format!(
-                        "({} ? {}){}",
-                        field.is_present, field.value_or_zero, field.rest
-                    )
+                    cel +=
+                        &format!("({} ? {}){}", field.is_present, field.value_or_zero, field.rest)
                 }
                 None => cel += &format!("${piece}"),
             }
@@ -43,11 +41,7 @@ impl Scope<'_> {
         while let Some(text) = next {
             let end = text.find(|c: char| !c.is_ascii_alphanumeric());
             let (name, after) = text.split_at_checked(end.unwrap_or(text.len()))?;
-            let Some(child) = schema
-                .properties
-                .as_ref()
-                .and_then(|fields| fields.get(name))
-            else {
+            let Some(child) = schema.properties.as_ref().and_then(|fields| fields.get(name)) else {
                 // Only a method may follow a field. Anything else is a misspelt path.
                 if after.starts_with('(') {
                     break;
@@ -65,11 +59,7 @@ impl Scope<'_> {
             "array" => format!("{path} : []"),
             _ => format!("dyn({path}) : {{}}"),
         };
-        Some(Field {
-            is_present: tests.join(" && "),
-            value_or_zero,
-            rest,
-        })
+        Some(Field { is_present: tests.join(" && "), value_or_zero, rest })
     }
 }
 
@@ -88,12 +78,7 @@ mod tests {
     fn expand(rule: &str) -> String {
         let block = json!({"type": "object", "properties": {"b": {"type": "string"}}});
         let schema = serde_json::from_value(json!({"properties": {"a": block}})).unwrap();
-        Scope {
-            schema: &schema,
-            new: "new",
-            old: "old",
-        }
-        .expand(rule)
+        Scope { schema: &schema, new: "new", old: "old" }.expand(rule)
     }
 
     #[test]

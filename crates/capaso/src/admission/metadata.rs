@@ -28,9 +28,7 @@ pub fn check(object: &mut Value) -> Vec<Finding> {
     if let Some(Value::Object(metadata)) = object.get_mut("metadata")
         && !prefix.is_empty()
     {
-        metadata
-            .entry("name")
-            .or_insert(format!("{prefix:.58}xxxxx").into());
+        metadata.entry("name").or_insert(format!("{prefix:.58}xxxxx").into());
     }
 
     let mut findings = Vec::new();
@@ -39,13 +37,8 @@ pub fn check(object: &mut Value) -> Vec<Finding> {
             findings.push(Finding::new(format!("metadata.{path}"), message));
         }
     };
-    let entries = |pointer| {
-        object
-            .pointer(pointer)
-            .and_then(Value::as_object)
-            .into_iter()
-            .flatten()
-    };
+    let entries =
+        |pointer| object.pointer(pointer).and_then(Value::as_object).into_iter().flatten();
     for (name, _) in entries("/metadata") {
         require(
             FIELDS.contains(&name.as_str()),
@@ -59,24 +52,18 @@ pub fn check(object: &mut Value) -> Vec<Finding> {
         "must be 1 to 253 lower-case letters, digits, hyphens or dots, with a letter or digit at each end",
     );
     require(
-        object
-            .pointer("/metadata/namespace")
-            .is_none_or(|namespace| {
-                namespace
-                    .as_str()
-                    .is_some_and(|name| name.is_empty() || name.len() <= 63 && is_dns_label(name))
-            }),
+        object.pointer("/metadata/namespace").is_none_or(|namespace| {
+            namespace
+                .as_str()
+                .is_some_and(|name| name.is_empty() || name.len() <= 63 && is_dns_label(name))
+        }),
         "namespace",
         "must be up to 63 lower-case letters, digits or hyphens, with no hyphen at either end",
     );
-    for (map, pointer) in [
-        ("labels", "/metadata/labels"),
-        ("annotations", "/metadata/annotations"),
-    ] {
+    for (map, pointer) in [("labels", "/metadata/labels"), ("annotations", "/metadata/annotations")]
+    {
         require(
-            object
-                .pointer(pointer)
-                .is_none_or(|value| value.is_object() || value.is_null()),
+            object.pointer(pointer).is_none_or(|value| value.is_object() || value.is_null()),
             map,
             "must be a map from names to strings",
         );
@@ -88,21 +75,11 @@ pub fn check(object: &mut Value) -> Vec<Finding> {
                 "must be a string; put it in quotes",
             );
             // Only the keys of annotations may have capitals in their prefix.
-            let key = if map == "labels" {
-                key.clone()
-            } else {
-                key.to_lowercase()
-            };
-            require(
-                is_key(&key),
-                &path,
-                "needs a key like name or example.com/name",
-            );
+            let key = if map == "labels" { key.clone() } else { key.to_lowercase() };
+            require(is_key(&key), &path, "needs a key like name or example.com/name");
             require(
                 map != "labels"
-                    || value
-                        .as_str()
-                        .is_none_or(|text| text.is_empty() || is_word(text)),
+                    || value.as_str().is_none_or(|text| text.is_empty() || is_word(text)),
                 &path,
                 "must be up to 63 letters, digits, dots, hyphens or underscores, with a letter or digit at each end",
             );

@@ -19,10 +19,7 @@ pub struct Finding {
 
 impl Finding {
     fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
-        Self {
-            path: path.into(),
-            message: message.into(),
-        }
+        Self { path: path.into(), message: message.into() }
     }
 }
 
@@ -49,18 +46,12 @@ pub fn check(object: &Value, old: Option<&Value>) -> Vec<Finding> {
 /// The quick part of [`check`]: names, types, required and unknown fields, enumerations, patterns
 /// and bounds.
 pub fn check_schema(object: &Value) -> Vec<Finding> {
-    crd_of(object)
-        .map(|crd| store(crd, object).1)
-        .unwrap_or_default()
+    crd_of(object).map(|crd| store(crd, object).1).unwrap_or_default()
 }
 
 fn crd_of(object: &Value) -> Option<&'static Value> {
-    static CRDS: LazyLock<Vec<Value>> = LazyLock::new(|| {
-        capaso_api::crds()
-            .iter()
-            .flat_map(serde_json::to_value)
-            .collect()
-    });
+    static CRDS: LazyLock<Vec<Value>> =
+        LazyLock::new(|| capaso_api::crds().iter().flat_map(serde_json::to_value).collect());
     let group = text(object, "/apiVersion").split('/').next();
     CRDS.iter().find(|crd| {
         group == Some(text(crd, "/spec/group"))
@@ -70,9 +61,8 @@ fn crd_of(object: &Value) -> Option<&'static Value> {
 
 fn schema_of<'a>(crd: &'a Value, object: &Value) -> Option<&'a Value> {
     let (_, version) = text(object, "/apiVersion").split_once('/')?;
-    let served = list(crd, "/spec/versions")
-        .iter()
-        .find(|served| text(served, "/name") == version)?;
+    let served =
+        list(crd, "/spec/versions").iter().find(|served| text(served, "/name") == version)?;
     served.pointer("/schema/openAPIV3Schema")
 }
 
@@ -94,15 +84,9 @@ fn store(crd: &Value, object: &Value) -> (Value, Vec<Finding>) {
 }
 
 fn text<'a>(value: &'a Value, pointer: &str) -> &'a str {
-    value
-        .pointer(pointer)
-        .and_then(Value::as_str)
-        .unwrap_or_default()
+    value.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
 }
 
 fn list<'a>(value: &'a Value, pointer: &str) -> &'a [Value] {
-    value
-        .pointer(pointer)
-        .and_then(Value::as_array)
-        .map_or(&[], Vec::as_slice)
+    value.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }

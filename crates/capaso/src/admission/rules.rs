@@ -26,11 +26,7 @@ pub fn check(crd: &Value, object: &Value, old: Option<&Value>) -> Vec<Finding> {
     let plural = text(crd, "/spec/names/plural");
     for policy in POLICIES.iter() {
         let targets = list(policy, "/spec/matchConstraints/resourceRules");
-        if targets
-            .iter()
-            .flat_map(|target| list(target, "/resources"))
-            .any(|name| name == plural)
-        {
+        if targets.iter().flat_map(|target| list(target, "/resources")).any(|name| name == plural) {
             findings.extend(check_policy(&functions, policy, object, old));
         }
     }
@@ -126,16 +122,9 @@ fn to_cel(value: Option<&Value>) -> cel::Value {
             None => number.as_f64().unwrap_or_default().into(),
         },
         Some(Value::String(text)) => text.as_str().into(),
-        Some(Value::Array(items)) => items
-            .iter()
-            .map(Some)
-            .map(to_cel)
-            .collect::<Vec<_>>()
-            .into(),
+        Some(Value::Array(items)) => items.iter().map(Some).map(to_cel).collect::<Vec<_>>().into(),
         Some(Value::Object(fields)) => {
-            let fields = fields
-                .iter()
-                .map(|(name, field)| (name.clone(), to_cel(Some(field))));
+            let fields = fields.iter().map(|(name, field)| (name.clone(), to_cel(Some(field))));
             fields.collect::<HashMap<_, _>>().into()
         }
     }

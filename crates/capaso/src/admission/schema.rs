@@ -21,15 +21,11 @@ pub fn apply(schema: &Value, value: &mut Value, path: &str, findings: &mut Vec<F
             for (index, item) in items.iter_mut().enumerate() {
                 let path = format!("{path}[{index}]");
                 apply(item_schema, item, &path, findings);
-                let key: Vec<_> = keys
-                    .iter()
-                    .filter_map(|key| item.get(key.as_str()?).cloned())
-                    .collect();
+                let key: Vec<_> =
+                    keys.iter().filter_map(|key| item.get(key.as_str()?).cloned()).collect();
                 if !key.is_empty() && !seen.insert(key) {
-                    let message = format!(
-                        "has the same {} as an earlier item; merge the two",
-                        join(keys)
-                    );
+                    let message =
+                        format!("has the same {} as an earlier item; merge the two", join(keys));
                     findings.push(Finding::new(path, message));
                 }
             }
@@ -45,17 +41,10 @@ fn object(
     findings: &mut Vec<Finding>,
 ) {
     let path_of = |name: &str| {
-        if path.is_empty() {
-            name.into()
-        } else {
-            format!("{path}.{name}")
-        }
+        if path.is_empty() { name.into() } else { format!("{path}.{name}") }
     };
     let no_properties = Map::new();
-    let properties = schema
-        .get("properties")
-        .and_then(Value::as_object)
-        .unwrap_or(&no_properties);
+    let properties = schema.get("properties").and_then(Value::as_object).unwrap_or(&no_properties);
     fields.retain(|_, field| !field.is_null());
     for (name, property) in properties {
         if let Some(default) = property.get("default") {
@@ -71,10 +60,7 @@ fn object(
         if let Some(property) = properties.get(name).or(schema.get("additionalProperties")) {
             apply(property, field, &path_of(name), findings);
         } else if schema.get("x-kubernetes-preserve-unknown-fields").is_none() {
-            let message = match properties
-                .keys()
-                .find(|known| known.eq_ignore_ascii_case(name))
-            {
+            let message = match properties.keys().find(|known| known.eq_ignore_ascii_case(name)) {
                 Some(known) => format!("is not a known field; write {known}"),
                 None => "is not a known field; check its spelling and indentation".into(),
             };
@@ -94,9 +80,7 @@ fn wrong_type(schema: &Value, value: &Value) -> Option<String> {
         }
         "string" => (value.is_string(), "a string"),
         "integer" if text(schema, "/format") == "int32" => (
-            value
-                .as_i64()
-                .is_some_and(|number| i32::try_from(number).is_ok()),
+            value.as_i64().is_some_and(|number| i32::try_from(number).is_ok()),
             "a whole number of 32 bits, without quotes",
         ),
         "integer" => (value.is_i64(), "a whole number, without quotes"),
@@ -116,12 +100,9 @@ fn wrong_value(schema: &Value, value: &Value) -> Option<String> {
     }
     let (size, lowest, highest, unit) = match value {
         Value::Number(number) => (number.as_f64()?, "minimum", "maximum", ""),
-        Value::String(text) => (
-            text.chars().count() as f64,
-            "minLength",
-            "maxLength",
-            " characters",
-        ),
+        Value::String(text) => {
+            (text.chars().count() as f64, "minLength", "maxLength", " characters")
+        }
         Value::Array(items) => (items.len() as f64, "minItems", "maxItems", " items"),
         _ => return None,
     };
@@ -140,9 +121,5 @@ fn wrong_value(schema: &Value, value: &Value) -> Option<String> {
 }
 
 fn join(names: &[Value]) -> String {
-    names
-        .iter()
-        .filter_map(Value::as_str)
-        .collect::<Vec<_>>()
-        .join(", ")
+    names.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")
 }

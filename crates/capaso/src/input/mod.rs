@@ -29,11 +29,7 @@ pub enum Error {
     #[error("cannot read {file}: {cause}")]
     Unreadable { file: String, cause: io::Error },
     #[error("{file}:{line}: {problem}")]
-    Malformed {
-        file: String,
-        line: usize,
-        problem: String,
-    },
+    Malformed { file: String, line: usize, problem: String },
 }
 
 /// Prints `file:line`.
@@ -62,11 +58,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
 /// Reads one stream. `file` is its name in errors.
 pub fn read_from(file: &str, stream: impl Read) -> Result<Vec<Document>, Error> {
     let text = text::read(stream, MAX_FILE_BYTES).map_err(unreadable(file))?;
-    let malformed = |(line, problem)| Error::Malformed {
-        file: file.into(),
-        line,
-        problem,
-    };
+    let malformed = |(line, problem)| Error::Malformed { file: file.into(), line, problem };
     let mut documents = Vec::new();
     for (line, mut value) in text::parse(&text).map_err(malformed)? {
         normalize(&mut value);
@@ -82,10 +74,7 @@ pub fn read_from(file: &str, stream: impl Read) -> Result<Vec<Document>, Error> 
 }
 
 fn unreadable(file: impl ToString) -> impl FnOnce(io::Error) -> Error {
-    move |cause| Error::Unreadable {
-        file: file.to_string(),
-        cause,
-    }
+    move |cause| Error::Unreadable { file: file.to_string(), cause }
 }
 
 fn files(path: &Path) -> io::Result<Vec<PathBuf>> {
@@ -101,9 +90,7 @@ fn files(path: &Path) -> io::Result<Vec<PathBuf>> {
         }
     }
     if files.is_empty() {
-        return Err(io::Error::other(
-            "the folder holds no .yaml, .yml or .json file",
-        ));
+        return Err(io::Error::other("the folder holds no .yaml, .yml or .json file"));
     }
     files.sort();
     Ok(files)
@@ -119,10 +106,7 @@ fn normalize(value: &mut Value) {
         }
         Value::Array(items) => items.iter_mut().for_each(normalize),
         Value::Number(number) if number.is_f64() => {
-            if let Some(whole) = number
-                .as_f64()
-                .filter(|n| n.fract() == 0.0 && n.abs() < 1e15)
-            {
+            if let Some(whole) = number.as_f64().filter(|n| n.fract() == 0.0 && n.abs() < 1e15) {
                 *value = Value::from(whole as i64);
             }
         }
@@ -135,10 +119,7 @@ fn unpack(mut value: Value, objects: &mut Vec<Value>) -> Result<(), String> {
         return Ok(());
     }
     let text = |field| {
-        let text = value
-            .get(field)
-            .and_then(Value::as_str)
-            .filter(|text| !text.is_empty());
+        let text = value.get(field).and_then(Value::as_str).filter(|text| !text.is_empty());
         text.ok_or_else(|| format!("this is not a Kubernetes object: it has no {field}"))
     };
     let (kind, _) = (text("kind")?, text("apiVersion")?);

@@ -16,12 +16,7 @@ const FREE_TEXT: [&str; 6] = [
 
 /// Other kinds are left alone: a ConfigMap or a bootstrap script may hold shell variables.
 pub fn refuse(object: &Value) -> Result<(), String> {
-    let text = |field| {
-        object
-            .get(field)
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-    };
+    let text = |field| object.get(field).and_then(Value::as_str).unwrap_or_default();
     let kind = text("kind");
     let is_read = match text("apiVersion").split_once('/') {
         Some((capaso_api::GROUP, _)) => kind.starts_with("Azure"),
@@ -35,10 +30,7 @@ pub fn refuse(object: &Value) -> Result<(), String> {
     if found.is_empty() {
         return Ok(());
     }
-    let list: Vec<_> = found
-        .iter()
-        .map(|(name, path)| format!("${{{name}}} in {path}"))
-        .collect();
+    let list: Vec<_> = found.iter().map(|(name, path)| format!("${{{name}}} in {path}")).collect();
     Err(format!(
         "this {kind} still has template variables: {}; fill them in, for example with `clusterctl generate yaml`",
         list.join(", ")
@@ -49,9 +41,7 @@ fn search<'a>(value: &'a Value, path: &str, found: &mut BTreeMap<&'a str, String
     match value {
         Value::String(text) => {
             for name in text.split("${").skip(1).filter_map(variable_name) {
-                found
-                    .entry(name)
-                    .or_insert_with(|| path.trim_start_matches('.').into());
+                found.entry(name).or_insert_with(|| path.trim_start_matches('.').into());
             }
         }
         Value::Array(items) => {

@@ -37,10 +37,7 @@ fn a_marker_inside_a_block_is_text() {
 fn json_streams_and_flow_yaml_are_read() {
     let object = r#"{"apiVersion": "v1", "kind": "ConfigMap"}"#;
     assert_eq!(lines(&format!("\n{object}\n\n{object}{object}")), [2, 4, 4]);
-    assert_eq!(
-        lines(&format!("{{apiVersion: v1, kind: A}}\n---\n{object}")),
-        [1, 3]
-    );
+    assert_eq!(lines(&format!("{{apiVersion: v1, kind: A}}\n---\n{object}")), [1, 3]);
 }
 
 #[test]
@@ -48,10 +45,7 @@ fn lists_are_unpacked() {
     let list = |items| json!({"apiVersion": "v1", "kind": "List", "items": items});
     let item = json!({"apiVersion": "v1", "kind": "AllowList"});
     let documents = parse(list(json!([item, list(json!([item]))])).to_string());
-    assert_eq!(
-        documents.iter().map(|d| &d.object).collect::<Vec<_>>(),
-        [&item, &item]
-    );
+    assert_eq!(documents.iter().map(|d| &d.object).collect::<Vec<_>>(), [&item, &item]);
     assert_eq!(parse(list(Value::Null).to_string()), []);
 }
 
@@ -74,10 +68,7 @@ fn nulls_are_dropped_and_empty_values_kept() {
 
 #[test]
 fn anchors_and_merge_keys_are_resolved() {
-    assert_eq!(
-        data("[&a {b: 1, c: 1}, {<<: *a, c: 2}]")[1],
-        json!({"b": 1, "c": 2})
-    );
+    assert_eq!(data("[&a {b: 1, c: 1}, {<<: *a, c: 2}]")[1], json!({"b": 1, "c": 2}));
 }
 
 #[test]
@@ -95,26 +86,14 @@ fn files_from_windows_read_the_same() {
 fn an_error_names_the_line_in_the_file_and_shows_none_of_it() {
     let message = error(format!("{HEAD}---\n{HEAD}password: hunter2: x\n"));
     assert!(message.starts_with("f:6: invalid YAML: "), "{message}");
-    assert!(
-        !message.contains("hunter2") && !message.contains("line"),
-        "{message}"
-    );
+    assert!(!message.contains("hunter2") && !message.contains("line"), "{message}");
 }
 
 #[test]
 fn what_is_no_manifest_is_refused() {
-    assert_eq!(
-        error("- a"),
-        "f:1: this is not a Kubernetes object: it has no kind"
-    );
-    assert_eq!(
-        error("\nkind: A"),
-        "f:2: this is not a Kubernetes object: it has no apiVersion"
-    );
-    assert_eq!(
-        error([0xC3, 0x28]),
-        "cannot read f: it is not text; save it as UTF-8"
-    );
+    assert_eq!(error("- a"), "f:1: this is not a Kubernetes object: it has no kind");
+    assert_eq!(error("\nkind: A"), "f:2: this is not a Kubernetes object: it has no apiVersion");
+    assert_eq!(error([0xC3, 0x28]), "cannot read f: it is not text; save it as UTF-8");
 }
 
 #[test]
@@ -134,21 +113,10 @@ fn size_depth_and_aliases_are_bounded() {
 
 #[test]
 fn an_unfilled_variable_is_named_where_it_cannot_be_meant() {
-    let pool = format!(
-        "apiVersion: {}\nkind: AzureManagedMachinePool\n",
-        capaso_api::API_VERSION
-    );
-    let message = error(format!(
-        "{pool}spec:\n  sku: ${{SIZE:=a}}\n  name: x${{NAME}}"
-    ));
-    assert!(
-        message.contains("${NAME} in spec.name, ${SIZE} in spec.sku;"),
-        "{message}"
-    );
-    assert_eq!(
-        lines(&format!("{pool}spec:\n  additionalTags:\n    a: ${{B}}")),
-        [1]
-    );
+    let pool = format!("apiVersion: {}\nkind: AzureManagedMachinePool\n", capaso_api::API_VERSION);
+    let message = error(format!("{pool}spec:\n  sku: ${{SIZE:=a}}\n  name: x${{NAME}}"));
+    assert!(message.contains("${NAME} in spec.name, ${SIZE} in spec.sku;"), "{message}");
+    assert_eq!(lines(&format!("{pool}spec:\n  additionalTags:\n    a: ${{B}}")), [1]);
     assert_eq!(data("echo ${HOME}"), "echo ${HOME}");
 }
 
@@ -156,22 +124,10 @@ fn an_unfilled_variable_is_named_where_it_cannot_be_meant() {
 fn a_folder_gives_its_manifests_in_order() {
     let folder = tempfile::tempdir().unwrap();
     let paths = [folder.path().to_owned()];
-    assert!(
-        read(&paths)
-            .unwrap_err()
-            .to_string()
-            .contains("holds no .yaml")
-    );
+    assert!(read(&paths).unwrap_err().to_string().contains("holds no .yaml"));
     for name in ["b.yml", "a.yaml", "notes.md"] {
         fs::write(folder.path().join(name), HEAD).unwrap();
     }
-    let files: Vec<_> = read(&paths)
-        .unwrap()
-        .into_iter()
-        .map(|d| PathBuf::from(d.file))
-        .collect();
-    assert_eq!(
-        files,
-        ["a.yaml", "b.yml"].map(|name| folder.path().join(name))
-    );
+    let files: Vec<_> = read(&paths).unwrap().into_iter().map(|d| PathBuf::from(d.file)).collect();
+    assert_eq!(files, ["a.yaml", "b.yml"].map(|name| folder.path().join(name)));
 }

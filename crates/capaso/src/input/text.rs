@@ -18,9 +18,9 @@ pub fn read(stream: impl Read, max_bytes: u64) -> io::Result<String> {
         )));
     }
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (pairs, []) => char::decode_utf16(pairs.iter().copied().map(unit))
-            .map(Result::ok)
-            .collect(),
+        (pairs, []) => {
+            char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).collect()
+        }
         _ => None,
     };
     match bytes.as_slice() {
@@ -39,10 +39,7 @@ pub fn parse(text: &str) -> Result<Vec<(usize, Value)>, Problem> {
     {
         return Ok(values);
     }
-    split(text)
-        .into_iter()
-        .map(|(line, document)| yaml(line, &document))
-        .collect()
+    split(text).into_iter().map(|(line, document)| yaml(line, &document)).collect()
 }
 
 fn json_stream(text: &str) -> Option<Vec<(usize, Value)>> {
@@ -71,10 +68,7 @@ fn split(text: &str) -> Vec<(usize, String)> {
         }
         let content = after_marker.unwrap_or(line).trim();
         if current.is_some() || !(content.is_empty() || content.starts_with(['#', '%'])) {
-            current
-                .get_or_insert((number, String::new()))
-                .1
-                .push_str(line);
+            current.get_or_insert((number, String::new())).1.push_str(line);
         }
     }
     documents.extend(current);
@@ -99,10 +93,7 @@ fn yaml(first_line: usize, document: &str) -> Result<(usize, Value), Problem> {
             // The parser counts lines from the start of the document, not of the file.
             let message = error.to_string();
             let message = message.split(" at line ").next().unwrap_or_default();
-            Err((
-                first_line + offset as usize,
-                format!("invalid YAML: {message}"),
-            ))
+            Err((first_line + offset as usize, format!("invalid YAML: {message}")))
         }
     }
 }

@@ -63,7 +63,8 @@ pub(crate) fn create(
         }
     }
     object["spec"] = spec.body.into_owned();
-    let key = entry.kind.key(seen.namespace(), object["metadata"]["name"].as_str().unwrap_or_default());
+    let key =
+        entry.kind.key(seen.namespace(), object["metadata"]["name"].as_str().unwrap_or_default());
     Ok(Write { key, action: Action::Create(object) })
 }
 

@@ -71,7 +71,11 @@ pub(crate) fn check_anchors(seen: &Observed, plan: &Plan) -> Result<(), Problem>
         }
         // What CAPZ made has no such mark, so nothing says that it is safe to prune.
         if !child.object.meta.annotations.has(keys::ARM_ID) {
-            let remedy = format!("it no longer names {}; restore that, or delete {}", child.id, child.label());
+            let remedy = format!(
+                "it no longer names {}; restore that, or delete {}",
+                child.id,
+                child.label()
+            );
             return Err(Problem::invalid("spec", remedy));
         }
     }
@@ -119,11 +123,18 @@ fn advance(seen: &Observed, plan: &Plan, entry: &Entry, course: &mut Course) -> 
             };
             let created = match &entry.intent {
                 Intent::Hold(why) => Err(why.clone()),
-                _ => create(seen, entry, &plan.retries, parent.as_ref().map_or(Ok(()), ready), &taken),
+                _ => create(
+                    seen,
+                    entry,
+                    &plan.retries,
+                    parent.as_ref().map_or(Ok(()), ready),
+                    &taken,
+                ),
             };
             match created {
                 Ok(write) => {
-                    let state = Err(progress::looking(&format!("{} {}", entry.kind.name, write.key.name)));
+                    let state =
+                        Err(progress::looking(&format!("{} {}", entry.kind.name, write.key.name)));
                     Step { write: Some(write), event: None, state }
                 }
                 Err(problem) => Step::none(Err(problem)),
@@ -139,7 +150,8 @@ fn prune(seen: &Observed, plan: &Plan, course: &mut Course) {
         let harmless = seen.recorded_verdict(child) != Some(crate::Verdict::Owned);
         let step = if child.object.meta.deleting || settled || harmless {
             // What is still wanted has already stopped using it.
-            let dependent = seen.children.iter().find(|it| !is_planned(plan, it) && it.needs(&child.id));
+            let dependent =
+                seen.children.iter().find(|it| !is_planned(plan, it) && it.needs(&child.id));
             let turn = dependent.map_or(remove::Turn::Now, |it| remove::Turn::After(it));
             remove::remove(seen, child, turn, &plan.retries)
         } else {

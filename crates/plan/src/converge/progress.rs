@@ -31,7 +31,10 @@ pub(crate) fn failure(child: &Child, reason: &'static str, remedy: &str) -> Opti
 /// resource whenever it tries again.
 fn last_failure(seen: &Observed, entry: &Entry, child: &Child) -> Option<Problem> {
     let remedy = if Verdict::on(&child.object).is_some() {
-        format!("Mend the cause, then set the annotation {} to a new value to try again at once", keys::RETRY)
+        format!(
+            "Mend the cause, then set the annotation {} to a new value to try again at once",
+            keys::RETRY
+        )
     } else {
         "It could not be read, so check the identity and its roles. Nothing was created for it, \
          and deleting the cluster needs no credential for it"
@@ -39,29 +42,41 @@ fn last_failure(seen: &Observed, entry: &Entry, child: &Child) -> Option<Problem
     };
     failure(child, FAILED, &remedy).or_else(|| {
         let before = seen.conditions.get(entry.condition)?;
-        let same = before.reason == FAILED && before.message.starts_with(&format!("{}: ", child.label()));
-        (same && child.outcome == Outcome::Pending).then(|| Problem::failed(FAILED, &before.message))
+        let same =
+            before.reason == FAILED && before.message.starts_with(&format!("{}: ", child.label()));
+        (same && child.outcome == Outcome::Pending)
+            .then(|| Problem::failed(FAILED, &before.message))
     })
 }
 
 /// A held child's error matters more than a routine wait.
 pub(super) fn held(seen: &Observed, entry: &Entry, child: &Child, why: &Problem) -> Problem {
-    last_failure(seen, entry, child).filter(|_| why.severity == Severity::Info).unwrap_or_else(|| why.clone())
+    last_failure(seen, entry, child)
+        .filter(|_| why.severity == Severity::Info)
+        .unwrap_or_else(|| why.clone())
 }
 
 /// An object that the owner does not control is only read, and must be ready.
 pub(super) fn of_foreign(child: &Child) -> Result<(), Problem> {
-    let wait = |state: &str| Err(Problem::waiting("Creating", format!("{}: {state}", child.label())));
+    let wait =
+        |state: &str| Err(Problem::waiting("Creating", format!("{}: {state}", child.label())));
     match &child.outcome {
         _ if child.object.meta.deleting => wait("it is being deleted"),
         Outcome::Succeeded => Ok(()),
         Outcome::Pending => wait("ASO is working on it"),
         Outcome::NotFound => wait("it does not exist in Azure yet"),
-        Outcome::Failed { .. } => failure(child, FAILED, "Mend it on that object").map_or(Ok(()), Err),
+        Outcome::Failed { .. } => {
+            failure(child, FAILED, "Mend it on that object").map_or(Ok(()), Err)
+        }
     }
 }
 
-pub(super) fn of_ours(seen: &Observed, entry: &Entry, child: &Child, standing: Standing) -> Result<(), Problem> {
+pub(super) fn of_ours(
+    seen: &Observed,
+    entry: &Entry,
+    child: &Child,
+    standing: Standing,
+) -> Result<(), Problem> {
     let label = child.label();
     let was_true = seen.conditions.get(entry.condition).is_some_and(|before| before.is_true());
     let written = standing.verdict == Some(Verdict::Owned) && standing.policy != Policy::Skip;
@@ -78,7 +93,8 @@ pub(super) fn of_ours(seen: &Observed, entry: &Entry, child: &Child, standing: S
     }
     match (&child.outcome, standing.verdict) {
         (Outcome::Succeeded, Some(Verdict::Owned)) if !standing.frozen && !child.was_sent() => {
-            let message = format!("{label}: its reconcile policy is skip, so the spec is not sent to Azure");
+            let message =
+                format!("{label}: its reconcile policy is skip, so the spec is not sent to Azure");
             Err(Problem::missing("Skipped", message))
         }
         (Outcome::Succeeded, Some(_)) => Ok(()),
@@ -101,6 +117,7 @@ pub(super) fn of_ours(seen: &Observed, entry: &Entry, child: &Child, standing: S
 }
 
 fn sending(child: &Child) -> Problem {
-    let (reason, verb) = if child.exists() { ("Updating", "updating") } else { ("Creating", "creating") };
+    let (reason, verb) =
+        if child.exists() { ("Updating", "updating") } else { ("Creating", "creating") };
     Problem::waiting(reason, format!("{}: Azure is {verb} it", child.label()))
 }

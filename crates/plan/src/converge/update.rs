@@ -20,7 +20,11 @@ pub(super) fn update(
     if let Intent::Hold(why) = &entry.intent {
         let mut edit = keep(seen, child);
         retry(seen, child, retries, &mut edit);
-        return Step { write: edit.finish(), event: None, state: Err(progress::held(seen, entry, child, why)) };
+        return Step {
+            write: edit.finish(),
+            event: None,
+            state: Err(progress::held(seen, entry, child, why)),
+        };
     }
 
     let asked = entry.annotations.get(annotation::POLICY).map(|it| Policy::parse(it));
@@ -45,20 +49,26 @@ pub(super) fn update(
     let applied = spec.is_held_by(child);
     // Without a status, as after a move, the translation took the resource for a new one.
     let uninformed = child.is_owned()
-        && (child.is_blank() || (policy::live(child) == Policy::Skip && !child.exists() && !child.has_looked()));
+        && (child.is_blank()
+            || (policy::live(child) == Policy::Skip && !child.exists() && !child.has_looked()));
     // A spec that names a missing prerequisite earns a 400, after which ASO waits an hour.
     let premature = child.is_owned()
         && prerequisites.is_err()
         && entry.prerequisites.iter().any(|id| !child.needs(id));
     let generation = child.object.meta.generation;
 
-    let state = progress::of_ours(seen, entry, child, progress::Standing {
-        verdict,
-        policy,
-        frozen,
-        applied: applied && !taken_now,
-        prerequisites,
-    });
+    let state = progress::of_ours(
+        seen,
+        entry,
+        child,
+        progress::Standing {
+            verdict,
+            policy,
+            frozen,
+            applied: applied && !taken_now,
+            prerequisites,
+        },
+    );
     if applied || uninformed || premature {
         if applied {
             edit.annotate(keys::APPLIED, Some(&spec.record(generation)));
@@ -81,7 +91,13 @@ pub(super) fn update(
 }
 
 /// The verdict that the child has after this pass.
-fn decide(seen: &Observed, entry: &Entry, child: &Child, users: Policy, prerequisites_ready: bool) -> Option<Verdict> {
+fn decide(
+    seen: &Observed,
+    entry: &Entry,
+    child: &Child,
+    users: Policy,
+    prerequisites_ready: bool,
+) -> Option<Verdict> {
     let recorded = Verdict::on(&child.object);
     if entry.intent == Intent::Observe {
         return recorded;
@@ -98,10 +114,17 @@ fn decide(seen: &Observed, entry: &Entry, child: &Child, users: Policy, prerequi
     if allowed && looked_again { verdict } else { recorded }
 }
 
-fn set_policy(seen: &Observed, child: &Child, writable: bool, users: Policy, edit: &mut Edit) -> Policy {
+fn set_policy(
+    seen: &Observed,
+    child: &Child,
+    writable: bool,
+    users: Policy,
+    edit: &mut Edit,
+) -> Policy {
     // ASO PUTs the moment that `skip` is lifted, so that waits until the status can be trusted.
     let informed = policy::live(child) != Policy::Skip || child.has_looked();
-    let policy = if writable && informed { seen.ceiling(child, edit).max(users) } else { Policy::Skip };
+    let policy =
+        if writable && informed { seen.ceiling(child, edit).max(users) } else { Policy::Skip };
     policy::set(edit, policy, users);
     edit.annotate(keys::PRE_PAUSE_POLICY, None);
     policy
@@ -115,7 +138,13 @@ fn keep<'a>(seen: &Observed, child: &'a Child) -> Edit<'a> {
         edit.annotate(keys::VERDICT, Verdict::on(&child.object).map(Verdict::as_str));
     }
     edit.annotate(annotation::CREDENTIAL, child.credential());
-    set_policy(seen, child, child.is_owned() && !child.is_frozen(), policy::users(child), &mut edit);
+    set_policy(
+        seen,
+        child,
+        child.is_owned() && !child.is_frozen(),
+        policy::users(child),
+        &mut edit,
+    );
     edit
 }
 
@@ -135,7 +164,9 @@ pub(super) fn attempt(seen: &Observed, credential: &str, retries: &[String]) -> 
 /// Makes ASO try a failed child again if it was asked to, or if its credential has changed. The
 /// next pass unblocks the credential.
 pub(crate) fn retry(seen: &Observed, child: &Child, retries: &[String], edit: &mut Edit) {
-    let stuck = child.has_failed() || (child.outcome == Outcome::NotFound && Verdict::on(&child.object) == Some(Verdict::Brought));
+    let stuck = child.has_failed()
+        || (child.outcome == Outcome::NotFound
+            && Verdict::on(&child.object) == Some(Verdict::Brought));
     let Some(credential) = child.credential().filter(|_| stuck) else { return };
     let attempt = attempt(seen, credential, retries);
     if child.object.annotation(keys::TRIED) != Some(&attempt) {
@@ -146,7 +177,9 @@ pub(crate) fn retry(seen: &Observed, child: &Child, retries: &[String], edit: &m
 
 /// Whether a key is the lifecycle's to write, whatever a translation asks.
 pub(super) fn is_reserved(key: &str) -> bool {
-    key.starts_with(annotation::PREFIX) || key == keys::CLUSTER_NAME || key == keys::PRE_PAUSE_POLICY
+    key.starts_with(annotation::PREFIX)
+        || key == keys::CLUSTER_NAME
+        || key == keys::PRE_PAUSE_POLICY
 }
 
 /// What deletion needs to know of a child when there is no translation.
@@ -154,7 +187,10 @@ pub(super) fn descriptive_annotations(entry: &Entry) -> [(&'static str, Option<S
     let prerequisites: Vec<&str> = entry.prerequisites.iter().map(|id| id.as_str()).collect();
     [
         (keys::ARM_ID, Some(entry.id.to_string())),
-        (keys::PREREQUISITES, (!prerequisites.is_empty()).then(|| json!(prerequisites).to_string())),
+        (
+            keys::PREREQUISITES,
+            (!prerequisites.is_empty()).then(|| json!(prerequisites).to_string()),
+        ),
         (keys::ANCHOR, entry.anchor.map(str::to_owned)),
     ]
 }
@@ -166,7 +202,8 @@ pub(super) fn added_keys(entry: &Entry) -> Option<String> {
 }
 
 fn describe(seen: &Observed, entry: &Entry, child: &Child, edit: &mut Edit) {
-    let [labels, annotations]: [Vec<String>; 2] = child.object.meta.annotations.json(keys::ADDED_KEYS);
+    let [labels, annotations]: [Vec<String>; 2] =
+        child.object.meta.annotations.json(keys::ADDED_KEYS);
     for key in labels.iter().chain(entry.labels.keys()).filter(|key| !is_reserved(key)) {
         edit.label(key, entry.labels.get(key).map(String::as_str));
     }

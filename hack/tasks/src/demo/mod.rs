@@ -32,10 +32,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let file = options
-        .file
-        .clone()
-        .unwrap_or_else(|| root().join("examples/aks.yaml"));
+    let file = options.file.clone().unwrap_or_else(|| root().join("examples/aks.yaml"));
     let manifests = read(&file).with_context(|| format!("cannot use {}", file.display()))?;
     let parts = Parts::prepare(options.real_aso, cargo::capaso)?;
 
@@ -43,9 +40,7 @@ pub fn run(options: &Options) -> Result<()> {
     if !options.keep
         && let Some(mut again) = network::isolated(env::current_exe()?)
     {
-        again
-            .args(env::args_os().skip(1))
-            .env("CAPASO_BIN", &parts.capaso);
+        again.args(env::args_os().skip(1)).env("CAPASO_BIN", &parts.capaso);
         return Err(again.exec()).context("cannot enter a network namespace");
     }
 
@@ -71,10 +66,8 @@ pub fn run(options: &Options) -> Result<()> {
 fn read(file: &Path) -> Result<Vec<Value>> {
     let variables = env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    let documents = manifest::parse(&manifest::fill(
-        &fs::read_to_string(file)?,
-        &variables.collect(),
-    )?)?;
+    let documents =
+        manifest::parse(&manifest::fill(&fs::read_to_string(file)?, &variables.collect())?)?;
     let unlist = |document: Value| match document["items"].as_array() {
         Some(items) if document["kind"] == "List" => items.clone(),
         _ => vec![document],

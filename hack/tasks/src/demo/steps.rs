@@ -41,45 +41,25 @@ struct Growth {
 impl Growth {
     /// Prefers a User pool that does not autoscale. For one that does, it raises the maximum.
     fn choose(tree: &Tree) -> Result<Self> {
-        let pools = tree
-            .of_kind("MachinePool")
-            .filter_map(|pool| Some((pool, tree.agent_pool(pool)?)));
+        let pools =
+            tree.of_kind("MachinePool").filter_map(|pool| Some((pool, tree.agent_pool(pool)?)));
         let (pool, in_azure) = pools
             .min_by_key(|(_, in_azure)| {
-                (
-                    in_azure["enableAutoScaling"] == true,
-                    in_azure["mode"] != "User",
-                )
+                (in_azure["enableAutoScaling"] == true, in_azure["mode"] != "User")
             })
             .context("no pool is in Azure")?;
-        let property = if in_azure["enableAutoScaling"] == true {
-            "maxCount"
-        } else {
-            "count"
-        };
+        let property = if in_azure["enableAutoScaling"] == true { "maxCount" } else { "count" };
         let size = in_azure[property].as_u64().unwrap_or_default() + 1;
         let (target, spec) = match property {
             "count" => (Some(pool), json!({"replicas": size})),
-            _ => (
-                tree.children(pool).next(),
-                json!({"scaling": {"maxSize": size}}),
-            ),
+            _ => (tree.children(pool).next(), json!({"scaling": {"maxSize": size}})),
         };
-        let target = target
-            .context("a MachinePool has no infrastructure")?
-            .clone();
-        Ok(Self {
-            pool: pool.clone(),
-            target,
-            patch: json!({"spec": spec}),
-            property,
-            size,
-        })
+        let target = target.context("a MachinePool has no infrastructure")?.clone();
+        Ok(Self { pool: pool.clone(), target, patch: json!({"spec": spec}), property, size })
     }
 
     fn reached_azure(&self, tree: &Tree) -> bool {
-        tree.agent_pool(&self.pool)
-            .is_some_and(|in_azure| in_azure[self.property] == self.size)
+        tree.agent_pool(&self.pool).is_some_and(|in_azure| in_azure[self.property] == self.size)
     }
 }
 
@@ -103,12 +83,7 @@ impl<'a> Demo<'a> {
         ));
         for object in manifests {
             let (_, namespace, _) = Objects::identify(object)?;
-            if self
-                .objects
-                .get("Namespace", "", namespace)
-                .await?
-                .is_none()
-            {
+            if self.objects.get("Namespace", "", namespace).await?.is_none() {
                 let metadata = json!({"name": namespace});
                 self.objects
                     .apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}))
@@ -116,9 +91,7 @@ impl<'a> Demo<'a> {
             }
             self.objects.apply(object).await?;
         }
-        self.until("The cluster is Running", is_running)
-            .await?
-            .print();
+        self.until("The cluster is Running", is_running).await?.print();
         Ok(())
     }
 
@@ -131,13 +104,9 @@ impl<'a> Demo<'a> {
     pub async fn pause(&mut self) -> Result<()> {
         println!("\n== Pause ==");
         self.set_paused(true).await?;
-        let all_skipped = |tree: &Tree| {
-            tree.objects()
-                .filter(|o| is_aso(o))
-                .all(|o| policy(o) == "skip")
-        };
-        self.until("ASO only reads: every object is at `skip`", all_skipped)
-            .await?;
+        let all_skipped =
+            |tree: &Tree| tree.objects().filter(|o| is_aso(o)).all(|o| policy(o) == "skip");
+        self.until("ASO only reads: every object is at `skip`", all_skipped).await?;
 
         let calls_before = self.azure.journal("").len();
         let growth = self.grow().await?;
@@ -146,11 +115,7 @@ impl<'a> Demo<'a> {
         let mut calls = self.azure.journal("").into_iter().skip(calls_before);
         if let Some(call) = calls.find(|call| [Method::PUT, Method::DELETE].contains(&call.method))
         {
-            bail!(
-                "Azure got {} {} while the cluster was paused",
-                call.method,
-                call.id
-            );
+            bail!("Azure got {} {} while the cluster was paused", call.method, call.id);
         }
         self.say("The edit has not reached Azure");
         tree.print();
@@ -164,19 +129,13 @@ impl<'a> Demo<'a> {
         println!("\n== Delete ==");
         for cluster in self.look().await?.of_kind("Cluster") {
             self.say(&format!("$ kubectl delete cluster {}", name(cluster)));
-            self.objects
-                .delete("Cluster", namespace(cluster), name(cluster))
-                .await?;
+            self.objects.delete("Cluster", namespace(cluster), name(cluster)).await?;
         }
         let is_deleting = |tree: &Tree| {
-            tree.of_kind("Cluster")
-                .all(|cluster| cluster["status"]["phase"] == "Deleting")
+            tree.of_kind("Cluster").all(|cluster| cluster["status"]["phase"] == "Deleting")
         };
-        self.until("Cluster API is deleting the cluster", is_deleting)
-            .await?
-            .print();
-        self.until("Nothing is left, in Kubernetes or in Azure", Tree::is_empty)
-            .await?;
+        self.until("Cluster API is deleting the cluster", is_deleting).await?.print();
+        self.until("Nothing is left, in Kubernetes or in Azure", Tree::is_empty).await?;
         Ok(())
     }
 
@@ -187,22 +146,15 @@ impl<'a> Demo<'a> {
     }
 
     async fn until_grown(&mut self, growth: &Growth) -> Result<()> {
-        let goal = format!(
-            "In Azure, {} has {} {}",
-            name(&growth.pool),
-            growth.property,
-            growth.size
-        );
-        self.until(&goal, |tree| growth.reached_azure(tree) && is_running(tree))
-            .await?
-            .print();
+        let goal =
+            format!("In Azure, {} has {} {}", name(&growth.pool), growth.property, growth.size);
+        self.until(&goal, |tree| growth.reached_azure(tree) && is_running(tree)).await?.print();
         Ok(())
     }
 
     async fn set_paused(&mut self, paused: bool) -> Result<()> {
         for cluster in self.look().await?.of_kind("Cluster") {
-            self.patch(cluster, &json!({"spec": {"paused": paused}}))
-                .await?;
+            self.patch(cluster, &json!({"spec": {"paused": paused}})).await?;
         }
         Ok(())
     }
@@ -210,13 +162,8 @@ impl<'a> Demo<'a> {
     async fn patch(&self, object: &Value, patch: &Value) -> Result<()> {
         let (kind, namespace, name) = Objects::identify(object)?;
         let short = object["kind"].as_str().unwrap_or_default().to_lowercase();
-        self.say(&format!(
-            "$ kubectl patch {short} {name} --type merge -p '{patch}'"
-        ));
-        self.objects
-            .patch(&kind, namespace, name, patch)
-            .await
-            .map(drop)
+        self.say(&format!("$ kubectl patch {short} {name} --type merge -p '{patch}'"));
+        self.objects.patch(&kind, namespace, name, patch).await.map(drop)
     }
 
     async fn until(&mut self, goal: &str, reached: impl Fn(&Tree) -> bool) -> Result<Tree> {
@@ -252,11 +199,7 @@ impl<'a> Demo<'a> {
                 self.say(&format!("  {object}: {state}"));
             }
         }
-        for object in self
-            .shown
-            .keys()
-            .filter(|object| !states.contains_key(*object))
-        {
+        for object in self.shown.keys().filter(|object| !states.contains_key(*object)) {
             self.say(&format!("  {object}: gone"));
         }
         self.shown = states;
@@ -273,9 +216,7 @@ fn is_running(tree: &Tree) -> bool {
     let succeeded = |in_azure: &Value| in_azure["provisioningState"] == "Succeeded";
     let cluster_runs = |cluster: &Value| {
         cluster["status"]["phase"] == "Provisioned"
-            && tree
-                .in_azure(cluster, "ManagedCluster")
-                .is_some_and(succeeded)
+            && tree.in_azure(cluster, "ManagedCluster").is_some_and(succeeded)
     };
     let pool_runs = |pool: &Value| {
         let size = |value: &Value| value.as_u64().unwrap_or_default();

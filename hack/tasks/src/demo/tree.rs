@@ -27,13 +27,9 @@ pub struct Tree {
 
 impl Tree {
     pub async fn read(objects: &Objects, azure: &Azure) -> Result<Self> {
-        let kinds = KINDS
-            .into_iter()
-            .chain(aso::KINDS.iter().map(|kind| kind.name));
+        let kinds = KINDS.into_iter().chain(aso::KINDS.iter().map(|kind| kind.name));
         Ok(Self {
-            objects: try_join_all(kinds.map(|kind| objects.list(kind, "")))
-                .await?
-                .concat(),
+            objects: try_join_all(kinds.map(|kind| objects.list(kind, ""))).await?.concat(),
             azure: azure
                 .resources("")
                 .into_iter()
@@ -55,19 +51,16 @@ impl Tree {
     }
 
     pub fn children(&self, parent: &Value) -> impl Iterator<Item = &Value> {
-        self.objects().filter(move |object| {
-            self.parent(object)
-                .is_some_and(|own| uid(own) == uid(parent))
-        })
+        self.objects()
+            .filter(move |object| self.parent(object).is_some_and(|own| uid(own) == uid(parent)))
     }
 
     /// The properties in Azure of the first ASO object of this kind below `object`.
     pub fn in_azure(&self, object: &Value, kind: &str) -> Option<&Value> {
-        self.children(object)
-            .find_map(|child| match child["kind"] == kind {
-                true => self.resource(child)?.get("properties"),
-                false => self.in_azure(child, kind),
-            })
+        self.children(object).find_map(|child| match child["kind"] == kind {
+            true => self.resource(child)?.get("properties"),
+            false => self.in_azure(child, kind),
+        })
     }
 
     pub fn agent_pool(&self, machine_pool: &Value) -> Option<&Value> {
@@ -76,32 +69,21 @@ impl Tree {
 
     /// A few words on each object, by its label.
     pub fn states(&self) -> BTreeMap<String, String> {
-        self.objects()
-            .map(|object| (label(object), state(object)))
-            .collect()
+        self.objects().map(|object| (label(object), state(object))).collect()
     }
 
     pub fn print(&self) {
         let mut rows = vec![["OBJECT".into(), "STATE".into(), "IN AZURE".into()]];
-        for root in self
-            .objects()
-            .filter(|object| self.parent(object).is_none())
-        {
+        for root in self.objects().filter(|object| self.parent(object).is_none()) {
             self.add_rows(root, "", "", &mut rows);
         }
         let width = |column: usize| {
-            rows.iter()
-                .map(|row| row[column].chars().count())
-                .max()
-                .unwrap_or_default()
+            rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default()
         };
         let (first, second) = (width(0), width(1));
         println!();
         for [object, state, azure] in &rows {
-            println!(
-                "{}",
-                format!("       {object:first$}  {state:second$}  {azure}").trim_end()
-            );
+            println!("{}", format!("       {object:first$}  {state:second$}  {azure}").trim_end());
         }
         println!();
     }
@@ -115,34 +97,20 @@ impl Tree {
                 println!("{}: {}", label(object), text(&ready["message"]));
             }
         }
-        for id in self
-            .azure
-            .keys()
-            .filter(|id| !self.objects().any(|object| arm_id(object) == **id))
+        for id in
+            self.azure.keys().filter(|id| !self.objects().any(|object| arm_id(object) == **id))
         {
             println!("In Azure, with no object: {id}");
         }
     }
 
     fn add_rows(&self, object: &Value, branch: &str, trunk: &str, rows: &mut Vec<[String; 3]>) {
-        rows.push([
-            format!("{branch}{}", label(object)),
-            state(object),
-            self.azure_state(object),
-        ]);
+        rows.push([format!("{branch}{}", label(object)), state(object), self.azure_state(object)]);
         let mut children = self.children(object).peekable();
         while let Some(child) = children.next() {
-            let (fork, below) = if children.peek().is_some() {
-                ("├─ ", "│  ")
-            } else {
-                ("└─ ", "   ")
-            };
-            self.add_rows(
-                child,
-                &format!("{trunk}{fork}"),
-                &format!("{trunk}{below}"),
-                rows,
-            );
+            let (fork, below) =
+                if children.peek().is_some() { ("├─ ", "│  ") } else { ("└─ ", "   ") };
+            self.add_rows(child, &format!("{trunk}{fork}"), &format!("{trunk}{below}"), rows);
         }
     }
 
@@ -151,11 +119,8 @@ impl Tree {
             return if is_aso(object) { "absent" } else { "" }.into();
         };
         let properties = &resource["properties"];
-        let mut words = format!(
-            "{}: {}",
-            text(&resource["name"]),
-            text(&properties["provisioningState"])
-        );
+        let mut words =
+            format!("{}: {}", text(&resource["name"]), text(&properties["provisioningState"]));
         if let Some(count) = properties["count"].as_u64() {
             words += &format!(", {count} × {}", text(&properties["vmSize"]));
         }
@@ -190,14 +155,9 @@ fn state(object: &Value) -> String {
         _ => "",
     }
     .to_owned();
-    if let Some(wanted) = object["spec"]["replicas"]
-        .as_u64()
-        .filter(|_| !words.is_empty())
-    {
-        words += &format!(
-            ", {}/{wanted} nodes",
-            status["readyReplicas"].as_u64().unwrap_or_default()
-        );
+    if let Some(wanted) = object["spec"]["replicas"].as_u64().filter(|_| !words.is_empty()) {
+        words +=
+            &format!(", {}/{wanted} nodes", status["readyReplicas"].as_u64().unwrap_or_default());
     }
     if object["spec"]["paused"] == true {
         words += ", paused";
@@ -209,10 +169,7 @@ fn state(object: &Value) -> String {
 }
 
 fn ready(object: &Value) -> Option<&Value> {
-    object["status"]["conditions"]
-        .as_array()?
-        .iter()
-        .find(|condition| condition["type"] == "Ready")
+    object["status"]["conditions"].as_array()?.iter().find(|condition| condition["type"] == "Ready")
 }
 
 fn label(object: &Value) -> String {

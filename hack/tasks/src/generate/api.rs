@@ -12,10 +12,7 @@ use crate::root;
 const HEADER: &str = "# Generated from crates/api by `cargo xtask generate`. Do not edit.\n";
 
 pub fn crds() -> Result<Folder> {
-    let crds: Result<_, _> = capaso_api::crds()
-        .iter()
-        .map(serde_json::to_value)
-        .collect();
+    let crds: Result<_, _> = capaso_api::crds().iter().map(serde_json::to_value).collect();
     folder("crds", crds?)
 }
 
@@ -27,9 +24,7 @@ pub fn policies() -> Result<Folder> {
 fn folder(path: &str, objects: Vec<Value>) -> Result<Folder> {
     let mut files = BTreeMap::<PathBuf, String>::new();
     for object in objects {
-        let name = object["spec"]["policyName"]
-            .as_str()
-            .or(object["metadata"]["name"].as_str());
+        let name = object["spec"]["policyName"].as_str().or(object["metadata"]["name"].as_str());
         let text = files
             .entry(format!("{}.yaml", name.context("an object has no name")?).into())
             .or_default();
@@ -42,12 +37,6 @@ fn folder(path: &str, objects: Vec<Value>) -> Result<Folder> {
         "resources": files.keys().collect::<Vec<_>>(),
     });
     // Under this name, which has no extension, `kubectl apply -f` passes the list over.
-    files.insert(
-        "Kustomization".into(),
-        format!("{HEADER}{}", serde_saphyr::to_string(&list)?),
-    );
-    Ok(Folder {
-        path: root().join(path),
-        files,
-    })
+    files.insert("Kustomization".into(), format!("{HEADER}{}", serde_saphyr::to_string(&list)?));
+    Ok(Folder { path: root().join(path), files })
 }

@@ -55,25 +55,15 @@ fn render() -> Result<String> {
 
 /// Required fields come first, and a block's fields follow it.
 fn rows(block: &Value, prefix: &str) -> String {
-    let is_required = |name: &str| {
-        list(&block["required"])
-            .iter()
-            .any(|required| required == name)
-    };
-    let mut fields: Vec<_> = block["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .collect();
+    let is_required = |name: &str| list(&block["required"]).iter().any(|required| required == name);
+    let mut fields: Vec<_> = block["properties"].as_object().into_iter().flatten().collect();
     fields.sort_by_key(|(name, _)| (!is_required(name), name.to_lowercase()));
     let mut table = String::new();
     for (name, field) in fields {
         let required = if is_required(name) { ", required" } else { "" };
         let description = describe(field).replace('|', "\\|");
-        table += &format!(
-            "| `{prefix}{name}` | {}{required} | {description} |\n",
-            type_name(field)
-        );
+        table +=
+            &format!("| `{prefix}{name}` | {}{required} | {description} |\n", type_name(field));
         table += &rows(field, &format!("{prefix}{name}."));
         table += &rows(&field["items"], &format!("{prefix}{name}[]."));
     }

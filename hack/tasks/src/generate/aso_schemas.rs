@@ -23,34 +23,23 @@ pub fn folder() -> Result<Folder> {
             files.insert(kind.file(version), print(&json!(schema), 0) + "\n");
         }
     }
-    Ok(Folder {
-        path: root().join(SCHEMA_FOLDER),
-        files,
-    })
+    Ok(Folder { path: root().join(SCHEMA_FOLDER), files })
 }
 
 /// Parses only the one file, since together they are tens of megabytes.
 fn read(crds: &[PathBuf], kind: &Kind) -> Result<Value> {
-    let lines = [
-        format!("\n  group: {}\n", kind.group),
-        format!("\n    kind: {}\n", kind.name),
-    ];
+    let lines = [format!("\n  group: {}\n", kind.group), format!("\n    kind: {}\n", kind.name)];
     for file in crds {
         let text = fs::read_to_string(file)?;
         if lines.iter().all(|line| text.contains(line)) {
-            return manifest::parse(&text)?
-                .pop()
-                .context("a CRD's file is empty");
+            return manifest::parse(&text)?.pop().context("a CRD's file is empty");
         }
     }
     bail!("ASO has no CRD for {} in {}", kind.name, kind.group)
 }
 
 fn cut(spec: &Value, kind: &Kind, version: &str) -> Option<Schema> {
-    let served = spec["versions"]
-        .as_array()?
-        .iter()
-        .find(|served| served["name"] == version)?;
+    let served = spec["versions"].as_array()?.iter().find(|served| served["name"] == version)?;
     let mut fields = served["schema"]["openAPIV3Schema"].clone();
     drop_descriptions(&mut fields);
     Some(Schema {
@@ -98,10 +87,7 @@ fn print(value: &Value, depth: usize) -> String {
                 }
                 _ => format!("{}:{}", json!(key), print(inner, depth)),
             };
-            format!(
-                "{{{}}}",
-                object.iter().map(line).collect::<Vec<_>>().join(",")
-            )
+            format!("{{{}}}", object.iter().map(line).collect::<Vec<_>>().join(","))
         }
         _ => value.to_string(),
     }
@@ -129,10 +115,7 @@ mod tests {
         let printed = print(&schema, 0);
         assert_eq!(serde_json::from_str::<Value>(&printed).unwrap(), schema);
         assert!(!printed.contains("Prose"), "{printed}");
-        for line in [
-            r#" "description":{"type":"string"},"#,
-            r#"  "name":{"type":"string"}"#,
-        ] {
+        for line in [r#" "description":{"type":"string"},"#, r#"  "name":{"type":"string"}"#] {
             assert!(printed.lines().any(|printed| printed == line), "{printed}");
         }
     }

@@ -76,10 +76,7 @@ mod tests {
             fs::write(path.join(name), text).unwrap();
         }
         let files = ["current", "edited", "sub/missing"].map(|name| (name.into(), "new".into()));
-        let folder = Folder {
-            path: path.clone(),
-            files: files.into(),
-        };
+        let folder = Folder { path: path.clone(), files: files.into() };
 
         let expected = ["leftover", "edited", "sub/missing"].map(|name| path.join(name));
         assert_eq!(folder.stale().unwrap(), expected);

@@ -68,12 +68,8 @@ const SIGN_IN_MODULE: &str = "crates/capaso/src/entra";
 pub fn pure_crates() -> Result<()> {
     let mut faults = Vec::new();
     for name in PURE_CRATES {
-        let tree = packages(&[
-            "--package",
-            &format!("capaso-{name}"),
-            "--edges",
-            "normal,no-proc-macro",
-        ])?;
+        let tree =
+            packages(&["--package", &format!("capaso-{name}"), "--edges", "normal,no-proc-macro"])?;
         let impure = tree.iter().filter(|package| is_impure(package));
         faults.extend(impure.map(|package| format!("capaso-{name} depends on {package}")));
         faults.extend(uses(&format!("crates/{name}/src"), IMPURE_CODE)?);
@@ -97,38 +93,25 @@ pub fn azure_sdk() -> Result<()> {
 
     let mut faults = uses("crates", SIGN_IN_CRATES)?;
     faults.retain(|fault| !fault.starts_with(SIGN_IN_MODULE));
-    ensure!(
-        faults.is_empty(),
-        "only {SIGN_IN_MODULE} may sign in, but\n{}",
-        faults.join("\n")
-    );
+    ensure!(faults.is_empty(), "only {SIGN_IN_MODULE} may sign in, but\n{}", faults.join("\n"));
     Ok(())
 }
 
 fn packages(selection: &[&str]) -> Result<Vec<String>> {
     let mut tree = cargo::command(&["tree", "--prefix", "none"]);
     // A crate is judged by its own features, even if the user has cargo merge the workspace's.
-    let tree = cargo::output(
-        tree.args(selection)
-            .env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION"),
-    )?;
-    let mut names: Vec<_> = tree
-        .lines()
-        .filter_map(|line| line.split(' ').next())
-        .map(String::from)
-        .collect();
+    let tree =
+        cargo::output(tree.args(selection).env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION"))?;
+    let mut names: Vec<_> =
+        tree.lines().filter_map(|line| line.split(' ').next()).map(String::from).collect();
     names.sort();
     names.dedup();
     Ok(names)
 }
 
 fn is_impure(package: &str) -> bool {
-    let rests = IMPURE_DEPENDENCIES
-        .iter()
-        .filter_map(|family| package.strip_prefix(family));
-    rests
-        .into_iter()
-        .any(|rest| rest.is_empty() || rest.starts_with(['-', '_']))
+    let rests = IMPURE_DEPENDENCIES.iter().filter_map(|family| package.strip_prefix(family));
+    rests.into_iter().any(|rest| rest.is_empty() || rest.starts_with(['-', '_']))
 }
 
 fn is_management_sdk(package: &str) -> bool {
@@ -140,9 +123,7 @@ fn uses(folder: &str, patterns: &[&'static str]) -> Result<Vec<String>> {
     let mut faults = Vec::new();
     for file in files_below(&root().join(folder))? {
         let name = file.strip_prefix(root())?;
-        let is_test = name
-            .iter()
-            .any(|part| part == "tests" || part == "tests.rs");
+        let is_test = name.iter().any(|part| part == "tests" || part == "tests.rs");
         if name.extension().is_some_and(|extension| extension == "rs") && !is_test {
             let found = find(&fs::read_to_string(&file)?, patterns);
             faults.extend(
@@ -157,15 +138,10 @@ fn uses(folder: &str, patterns: &[&'static str]) -> Result<Vec<String>> {
 
 fn find(source: &str, patterns: &[&'static str]) -> Vec<(usize, &'static str)> {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let product = source
-        .split("\n#[cfg(test)]\nmod tests {")
-        .next()
-        .unwrap_or(source);
+    let product = source.split("\n#[cfg(test)]\nmod tests {").next().unwrap_or(source);
     let mut found = Vec::new();
-    for (index, line) in product
-        .lines()
-        .enumerate()
-        .filter(|(_, line)| !line.trim_start().starts_with("//"))
+    for (index, line) in
+        product.lines().enumerate().filter(|(_, line)| !line.trim_start().starts_with("//"))
     {
         let is_whole = |(start, pattern): (usize, &str)| {
             let joins_before = pattern.starts_with(in_word) && line[..start].ends_with(in_word);
@@ -173,9 +149,7 @@ fn find(source: &str, patterns: &[&'static str]) -> Vec<(usize, &'static str)> {
                 pattern.ends_with(in_word) && line[start + pattern.len()..].starts_with(in_word);
             !joins_before && !joins_after
         };
-        let matches = patterns
-            .iter()
-            .filter(|pattern| line.match_indices(**pattern).any(is_whole));
+        let matches = patterns.iter().filter(|pattern| line.match_indices(**pattern).any(is_whole));
         found.extend(matches.map(|pattern| (index + 1, *pattern)));
     }
     found
@@ -197,24 +171,15 @@ pub async fn wait() {}
 mod tests {
     use std::env::var;
 }";
-        assert_eq!(
-            find(source, IMPURE_CODE),
-            [(1, "fs::"), (4, "::now"), (5, "async ")]
-        );
+        assert_eq!(find(source, IMPURE_CODE), [(1, "fs::"), (4, "::now"), (5, "async ")]);
     }
 
     #[test]
     fn the_engine_would_not_pass_as_pure() {
         let tree = packages(&["--package", "capaso-engine", "--edges", "normal"]).unwrap();
-        let impure: Vec<_> = tree
-            .iter()
-            .map(String::as_str)
-            .filter(|package| is_impure(package))
-            .collect();
-        assert!(
-            impure.contains(&"kube-client") && impure.contains(&"tokio-util"),
-            "{impure:?}"
-        );
+        let impure: Vec<_> =
+            tree.iter().map(String::as_str).filter(|package| is_impure(package)).collect();
+        assert!(impure.contains(&"kube-client") && impure.contains(&"tokio-util"), "{impure:?}");
         assert!(!impure.contains(&"kube-core"));
         assert!(
             uses("crates/engine/src", IMPURE_CODE)

@@ -41,11 +41,7 @@ pub fn run(options: &Options) -> Result<()> {
             }
         }
     }
-    ensure!(
-        failed.is_empty(),
-        "these checks failed: {}",
-        failed.join(", ")
-    );
+    ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));
     Ok(())
 }
 
@@ -65,10 +61,7 @@ fn clippy() -> Result<()> {
 }
 
 fn generated() -> Result<()> {
-    generate::run(&generate::Options {
-        part: None,
-        check: true,
-    })
+    generate::run(&generate::Options { part: None, check: true })
 }
 
 fn shellcheck() -> Result<()> {

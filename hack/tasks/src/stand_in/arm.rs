@@ -26,10 +26,8 @@ const SUBRESOURCES: &[&str] = &[
 
 /// `2025-10-02-preview` for `v20251002preview`.
 pub fn api_version(version: &str) -> String {
-    let mut text = version
-        .trim_start_matches("v1api")
-        .trim_start_matches('v')
-        .replace("preview", "-preview");
+    let mut text =
+        version.trim_start_matches("v1api").trim_start_matches('v').replace("preview", "-preview");
     text.insert(6, '-');
     text.insert(4, '-');
     text
@@ -39,11 +37,7 @@ pub fn api_version(version: &str) -> String {
 pub fn body(kind: &str, spec: &Value) -> Result<Value, String> {
     let mut fields = spec.as_object().cloned().unwrap_or_default();
     fields.retain(|name, _| !ONLY_FOR_ASO.contains(&name.as_str()));
-    let outside = if kind == "ManagedClustersAgentPool" {
-        &[]
-    } else {
-        OUTSIDE_PROPERTIES
-    };
+    let outside = if kind == "ManagedClustersAgentPool" { &[] } else { OUTSIDE_PROPERTIES };
     Ok(nest(resolve(&Value::Object(fields))?, outside))
 }
 
@@ -51,9 +45,8 @@ fn nest(value: Value, outside: &[&str]) -> Value {
     let Value::Object(fields) = value else {
         return value;
     };
-    let (mut top, properties): (Map<_, _>, Map<_, _>) = fields
-        .into_iter()
-        .partition(|(name, _)| outside.contains(&name.as_str()));
+    let (mut top, properties): (Map<_, _>, Map<_, _>) =
+        fields.into_iter().partition(|(name, _)| outside.contains(&name.as_str()));
     top.insert("properties".into(), properties.into());
     top.into()
 }
@@ -61,10 +54,9 @@ fn nest(value: Value, outside: &[&str]) -> Value {
 fn resolve(value: &Value) -> Result<Value, String> {
     match value {
         Value::Array(items) => items.iter().map(resolve).collect(),
-        Value::Object(fields) => fields
-            .iter()
-            .map(|(name, value)| resolve_field(name, value))
-            .collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(name, value)| resolve_field(name, value)).collect()
+        }
         scalar => Ok(scalar.clone()),
     }
 }
@@ -77,9 +69,7 @@ fn resolve_field(name: &str, value: &Value) -> Result<(String, Value), String> {
     let items = value.as_array().into_iter().flatten();
     Ok(match (name, name.strip_suffix("Reference")) {
         _ if name.ends_with("References") => {
-            return Err(format!(
-                "{name}: the stand-in for ASO does not know this field"
-            ));
+            return Err(format!("{name}: the stand-in for ASO does not know this field"));
         }
         ("reference", _) => ("id".into(), id(value)?.into()),
         (_, Some(stem)) if stem.ends_with("esource") || stem.ends_with("Service") => {
@@ -101,21 +91,14 @@ fn resolve_field(name: &str, value: &Value) -> Result<(String, Value), String> {
 /// What the status schema shows of a resource that a GET returned.
 pub fn status(schema: &Value, resource: &Value) -> Value {
     match (resource, schema["properties"].as_object()) {
-        (Value::Array(items), _) => items
-            .iter()
-            .map(|item| status(&schema["items"], item))
-            .collect(),
+        (Value::Array(items), _) => {
+            items.iter().map(|item| status(&schema["items"], item)).collect()
+        }
         (Value::Object(_), Some(fields)) => {
             let field = |(name, schema): (&String, &Value)| {
                 // ASO renames an inner `type` that would collide with the resource's own.
-                let inner = if name == "properties_type" {
-                    "type"
-                } else {
-                    name
-                };
-                let found = resource
-                    .get(name)
-                    .or_else(|| resource["properties"].get(inner));
+                let inner = if name == "properties_type" { "type" } else { name };
+                let found = resource.get(name).or_else(|| resource["properties"].get(inner));
                 found
                     .filter(|value| !value.is_null())
                     .map(|value| (name.clone(), status(schema, value)))

@@ -21,11 +21,7 @@ pub fn served() -> Result<Vec<Served>> {
         let stored =
             GroupVersionKind::gvk(kind.group, &format!("{}storage", first.version), kind.name);
         let stored = ApiResource::from_gvk_with_plural(&stored, &first.plural);
-        Ok(Served {
-            kind,
-            schemas,
-            stored,
-        })
+        Ok(Served { kind, schemas, stored })
     };
     KINDS.iter().map(serve).collect()
 }
@@ -37,13 +33,7 @@ pub fn crds() -> Result<Vec<Value>> {
 
 /// Clients write at ASO's API versions, which check a spec as ASO's do. As in ASO, objects are
 /// stored at another version; here it simply keeps every field.
-fn crd(
-    Served {
-        kind,
-        schemas,
-        stored,
-    }: &Served,
-) -> Value {
+fn crd(Served { kind, schemas, stored }: &Served) -> Value {
     let anything = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
     let version = |name: &str, spec: &Value| {
         let ready = |column: &str| {
@@ -62,10 +52,8 @@ fn crd(
             "schema": {"openAPIV3Schema": {"type": "object", "properties": {"spec": spec, "status": anything}}},
         })
     };
-    let mut versions: Vec<Value> = schemas
-        .iter()
-        .map(|schema| version(&schema.version, &schema.spec))
-        .collect();
+    let mut versions: Vec<Value> =
+        schemas.iter().map(|schema| version(&schema.version, &schema.spec)).collect();
     versions.push(version(&stored.version, &anything));
 
     let name = format!("{}.{}", stored.plural, kind.group);

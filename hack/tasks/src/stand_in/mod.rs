@@ -53,12 +53,7 @@ impl StandIn {
     /// Starts reconciling in every namespace of a cluster that has the [`crds`].
     pub fn start(client: Client, azure: Azure) -> Result<Self> {
         let kinds = crd::served()?;
-        let shared = Arc::new(Shared {
-            client,
-            azure,
-            kinds,
-            memory: Mutex::default(),
-        });
+        let shared = Arc::new(Shared { client, azure, kinds, memory: Mutex::default() });
         let mut controllers = JoinSet::new();
         for (index, Served { stored, .. }) in shared.kinds.iter().enumerate() {
             let objects = Api::all_with(shared.client.clone(), stored);
@@ -70,9 +65,7 @@ impl StandIn {
                 );
             controllers.spawn(controller.for_each(|_| async {}));
         }
-        Ok(Self {
-            _controllers: controllers,
-        })
+        Ok(Self { _controllers: controllers })
     }
 }
 
@@ -85,10 +78,7 @@ async fn reconcile(
     let memory = || shared.memory.lock().unwrap_or_else(PoisonError::into_inner);
     let uid = object.uid().unwrap_or_default();
     let trigger = Trigger::of(&object);
-    let last = memory()
-        .get(&uid)
-        .filter(|last| last.trigger == trigger)
-        .map(|last| last.retry);
+    let last = memory().get(&uid).filter(|last| last.trigger == trigger).map(|last| last.retry);
     let wait = match last {
         None => FIRST_RETRY,
         Some(None) => return Ok(Action::await_change()),
@@ -98,17 +88,15 @@ async fn reconcile(
         Some(Some((_, waited))) => LONGEST_RETRY.min(waited * 2),
     };
 
-    let (retry, action) = match Pass::new(&shared, &shared.kinds[kind], (*object).clone())
-        .run()
-        .await?
-    {
-        Next::Rest => (None, Action::await_change()),
-        Next::Retry => (Some((Instant::now() + wait, wait)), Action::requeue(wait)),
-        Next::Forget => {
-            memory().remove(&uid);
-            return Ok(Action::await_change());
-        }
-    };
+    let (retry, action) =
+        match Pass::new(&shared, &shared.kinds[kind], (*object).clone()).run().await? {
+            Next::Rest => (None, Action::await_change()),
+            Next::Retry => (Some((Instant::now() + wait, wait)), Action::requeue(wait)),
+            Next::Forget => {
+                memory().remove(&uid);
+                return Ok(Action::await_change());
+            }
+        };
     memory().insert(uid, Memory { trigger, retry });
     Ok(action)
 }

@@ -34,10 +34,7 @@ impl Trigger {
     pub fn of(object: &DynamicObject) -> Self {
         Self {
             generation: object.metadata.generation,
-            skip: object
-                .annotations()
-                .get(POLICY)
-                .is_some_and(|policy| policy == "skip"),
+            skip: object.annotations().get(POLICY).is_some_and(|policy| policy == "skip"),
             credential: object.annotations().get(CREDENTIAL).cloned(),
         }
     }
@@ -52,12 +49,7 @@ pub enum Next {
 /// Why a pass ended early.
 enum Stop {
     Kubernetes(kube::Error),
-    NotReady {
-        severity: &'static str,
-        reason: String,
-        message: String,
-        next: Next,
-    },
+    NotReady { severity: &'static str, reason: String, message: String, next: Next },
 }
 
 impl From<kube::Error> for Stop {
@@ -67,21 +59,11 @@ impl From<kube::Error> for Stop {
 }
 
 fn warning(reason: &str, message: String) -> Stop {
-    Stop::NotReady {
-        severity: "Warning",
-        reason: reason.into(),
-        message,
-        next: Next::Retry,
-    }
+    Stop::NotReady { severity: "Warning", reason: reason.into(), message, next: Next::Retry }
 }
 
 fn fatal(reason: &str, message: String) -> Stop {
-    Stop::NotReady {
-        severity: "Error",
-        reason: reason.into(),
-        message,
-        next: Next::Rest,
-    }
+    Stop::NotReady { severity: "Error", reason: reason.into(), message, next: Next::Rest }
 }
 
 pub struct Pass<'a> {
@@ -97,13 +79,7 @@ impl<'a> Pass<'a> {
     pub(super) fn new(shared: &'a Shared, served: &'a Served, object: DynamicObject) -> Self {
         let namespace = object.namespace().unwrap_or_default();
         let api = Api::namespaced_with(shared.client.clone(), &namespace, &served.stored);
-        Self {
-            shared,
-            served,
-            api,
-            namespace,
-            object,
-        }
+        Self { shared, served, api, namespace, object }
     }
 
     pub async fn run(mut self) -> kube::Result<Next> {
@@ -114,12 +90,7 @@ impl<'a> Pass<'a> {
         let next = match outcome {
             Ok(next) => next,
             Err(Stop::Kubernetes(error)) => return Err(error),
-            Err(Stop::NotReady {
-                severity,
-                reason,
-                message,
-                next,
-            }) => {
+            Err(Stop::NotReady { severity, reason, message, next }) => {
                 self.report(Some(severity), &reason, &message).await?;
                 next
             }
@@ -141,11 +112,7 @@ impl<'a> Pass<'a> {
         }
         let answer = self.call(Method::GET, &id, None);
         if let Some(failure) = answer.failure() {
-            let reason = if answer.status == 404 {
-                "AzureResourceNotFound"
-            } else {
-                "Failed"
-            };
+            let reason = if answer.status == 404 { "AzureResourceNotFound" } else { "Failed" };
             return Err(warning(reason, failure.message));
         }
         self.object.data["status"] = arm::status(&self.schema().status, &answer.body);
@@ -155,64 +122,38 @@ impl<'a> Pass<'a> {
     }
 
     fn claimed_id(&self) -> Option<String> {
-        let claimed = self
-            .object
-            .finalizers()
-            .iter()
-            .any(|finalizer| finalizer == FINALIZER);
-        self.object
-            .annotations()
-            .get(RESOURCE_ID)
-            .filter(|_| claimed)
-            .cloned()
+        let claimed = self.object.finalizers().iter().any(|finalizer| finalizer == FINALIZER);
+        self.object.annotations().get(RESOURCE_ID).filter(|_| claimed).cloned()
     }
 
     async fn claim(&mut self) -> Result<String, Stop> {
         let spec = &self.object.data["spec"];
         let mut owners = self.object.owner_references().to_vec();
         let subscription = self.subscription().await?;
-        let parent = match (
-            spec["owner"]["armId"].as_str(),
-            spec["owner"]["name"].as_str(),
-        ) {
+        let parent = match (spec["owner"]["armId"].as_str(), spec["owner"]["name"].as_str()) {
             (Some(id), _) => id.to_owned(),
             (None, None) => format!("/subscriptions/{subscription}"),
             (None, Some(name)) => {
                 let waiting = || {
-                    warning(
-                        "WaitingForOwner",
-                        format!("the owner {name} is missing or not ready"),
-                    )
+                    warning("WaitingForOwner", format!("the owner {name} is missing or not ready"))
                 };
                 let kind = spec["owner"]["kind"].as_str().or(self.served.kind.owner);
-                let kind = self
-                    .shared
-                    .kinds
-                    .iter()
-                    .find(|served| Some(served.kind.name) == kind);
+                let kind = self.shared.kinds.iter().find(|served| Some(served.kind.name) == kind);
                 let stored = &kind.ok_or_else(waiting)?.stored;
                 let api = Api::<DynamicObject>::namespaced_with(
                     self.shared.client.clone(),
                     &self.namespace,
                     stored,
                 );
-                let owner = api
-                    .get_opt(name)
-                    .await?
-                    .filter(|owner| ready(owner)["status"] == "True");
+                let owner =
+                    api.get_opt(name).await?.filter(|owner| ready(owner)["status"] == "True");
                 let owner = owner.ok_or_else(waiting)?;
                 owners.retain(|other| other.kind != stored.kind || other.name != name);
                 owners.extend(owner.owner_ref(stored));
-                owner
-                    .annotations()
-                    .get(RESOURCE_ID)
-                    .cloned()
-                    .ok_or_else(waiting)?
+                owner.annotations().get(RESOURCE_ID).cloned().ok_or_else(waiting)?
             }
         };
-        let name = spec["azureName"]
-            .as_str()
-            .map_or_else(|| self.object.name_any(), str::to_owned);
+        let name = spec["azureName"].as_str().map_or_else(|| self.object.name_any(), str::to_owned);
         let id = format!("{parent}/{}/{name}", self.served.kind.segment);
         self.patch(json!({
             "resourceVersion": self.object.resource_version(),
@@ -230,28 +171,15 @@ impl<'a> Pass<'a> {
         let generation = self.object.metadata.generation.unwrap_or_default();
         let marks = json!({SENT_GENERATION: generation.to_string(), POLLER: "running"});
         self.patch(json!({"annotations": marks})).await?;
-        self.object
-            .annotations_mut()
-            .insert(POLLER.into(), "running".into());
+        self.object.annotations_mut().insert(POLLER.into(), "running".into());
         self.report(Some("Info"), "Reconciling", "").await?;
 
         let started = self.call(Method::PUT, id, Some(body));
-        self.finish(&started)
-            .await
-            .map_err(|Failure { code, message }| {
-                // After a 400, ASO waits for its next resync.
-                let next = if started.status == 400 {
-                    Next::Rest
-                } else {
-                    Next::Retry
-                };
-                Stop::NotReady {
-                    severity: "Warning",
-                    reason: code,
-                    message,
-                    next,
-                }
-            })
+        self.finish(&started).await.map_err(|Failure { code, message }| {
+            // After a 400, ASO waits for its next resync.
+            let next = if started.status == 400 { Next::Rest } else { Next::Retry };
+            Stop::NotReady { severity: "Warning", reason: code, message, next }
+        })
     }
 
     async fn delete(&mut self) -> Result<Next, Stop> {
@@ -298,19 +226,13 @@ impl<'a> Pass<'a> {
             let failed = || {
                 warning(
                     "Failed",
-                    answer
-                        .failure()
-                        .map(|failure| failure.message)
-                        .unwrap_or_default(),
+                    answer.failure().map(|failure| failure.message).unwrap_or_default(),
                 )
             };
 
             let existing = secrets.get_opt(name).await?;
             let ours = |secret: &Secret| {
-                secret
-                    .owner_references()
-                    .iter()
-                    .any(|o| Some(&o.uid) == self.object.uid().as_ref())
+                secret.owner_references().iter().any(|o| Some(&o.uid) == self.object.uid().as_ref())
             };
             if existing.as_ref().is_some_and(|secret| !ours(secret)) {
                 let message = format!("the Secret {name} exists and belongs to something else");
@@ -323,18 +245,10 @@ impl<'a> Pass<'a> {
                 serde_json::from_value(target["annotations"].clone()).ok();
             secret.owner_references_mut().extend(owner.clone());
             secret.data = Some(
-                [(
-                    key.into(),
-                    k8s_openapi::ByteString(kubeconfig.ok_or_else(failed)?),
-                )]
-                .into(),
+                [(key.into(), k8s_openapi::ByteString(kubeconfig.ok_or_else(failed)?))].into(),
             );
             match existing {
-                Some(_) => {
-                    secrets
-                        .replace(name, &PostParams::default(), &secret)
-                        .await?
-                }
+                Some(_) => secrets.replace(name, &PostParams::default(), &secret).await?,
                 None => secrets.create(&PostParams::default(), &secret).await?,
             };
         }
@@ -345,22 +259,14 @@ impl<'a> Pass<'a> {
         if let Some(policy) = self.object.annotations().get(POLICY) {
             return Ok(policy.clone());
         }
-        let namespace = Api::<Namespace>::all(self.shared.client.clone())
-            .get(&self.namespace)
-            .await?;
-        Ok(namespace
-            .annotations()
-            .get(POLICY)
-            .cloned()
-            .unwrap_or_default())
+        let namespace =
+            Api::<Namespace>::all(self.shared.client.clone()).get(&self.namespace).await?;
+        Ok(namespace.annotations().get(POLICY).cloned().unwrap_or_default())
     }
 
     async fn subscription(&self) -> Result<String, Stop> {
-        let name = self
-            .object
-            .annotations()
-            .get(CREDENTIAL)
-            .map_or("aso-credential", String::as_str);
+        let name =
+            self.object.annotations().get(CREDENTIAL).map_or("aso-credential", String::as_str);
         let secret = match name.is_empty() || name.contains('/') {
             true => None,
             false => {
@@ -372,10 +278,7 @@ impl<'a> Pass<'a> {
         let subscription = secret.and_then(|secret| secret.data?.remove("AZURE_SUBSCRIPTION_ID"));
         let subscription = subscription.and_then(|bytes| String::from_utf8(bytes.0).ok());
         subscription.ok_or_else(|| {
-            warning(
-                "Failed",
-                format!("there is no credential Secret {name} with a subscription"),
-            )
+            warning("Failed", format!("there is no credential Secret {name} with a subscription"))
         })
     }
 
@@ -401,20 +304,11 @@ impl<'a> Pass<'a> {
                         .is_some_and(|fields| fields.0.get("f:spec").is_some())
             })
         };
-        self.served
-            .schemas
-            .iter()
-            .find(wrote)
-            .unwrap_or(&self.served.schemas[0])
+        self.served.schemas.iter().find(wrote).unwrap_or(&self.served.schemas[0])
     }
 
     fn call(&self, method: Method, path: &str, body: Option<Value>) -> Response {
-        self.shared.azure.request(
-            method,
-            path,
-            &arm::api_version(&self.schema().version),
-            body,
-        )
+        self.shared.azure.request(method, path, &arm::api_version(&self.schema().version), body)
     }
 
     async fn finish(&self, started: &Response) -> Result<(), Failure> {
@@ -438,10 +332,7 @@ impl<'a> Pass<'a> {
     async fn patch(&self, mut metadata: Value) -> kube::Result<()> {
         metadata["uid"] = json!(self.object.uid());
         let patch = Patch::Merge(json!({"metadata": metadata}));
-        self.api
-            .patch(&self.object.name_any(), &PatchParams::default(), &patch)
-            .await
-            .map(drop)
+        self.api.patch(&self.object.name_any(), &PatchParams::default(), &patch).await.map(drop)
     }
 
     /// Replaces the status. Without a severity, Ready is true.

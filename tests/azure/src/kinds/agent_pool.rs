@@ -52,10 +52,7 @@ impl Kind for AgentPool {
     }
 
     fn finish(&self, store: &Store, id: &Id, body: &mut Value) {
-        reach_version(
-            &mut body["properties"],
-            &store.body(&id.parent())["properties"],
-        );
+        reach_version(&mut body["properties"], &store.body(&id.parent())["properties"]);
     }
 
     fn check_delete(&self, store: &Store, pool: &Resource) -> Result<(), Error> {
@@ -67,11 +64,7 @@ impl Kind for AgentPool {
         Error::new(
             404,
             "NotFound",
-            format!(
-                "Could not find the agentpool: {} in {}.",
-                id.name(),
-                id.parent()
-            ),
+            format!("Could not find the agentpool: {} in {}.", id.name(), id.parent()),
         )
     }
 }
@@ -96,10 +89,7 @@ pub fn check(
     subnet::check_references(store, id, sent)?;
     if let Some(old) = store.get(id) {
         let mut before = old.body.clone();
-        json::fill(
-            &mut before["properties"],
-            json!({"scaleSetPriority": "Regular"}),
-        );
+        json::fill(&mut before["properties"], json!({"scaleSetPriority": "Regular"}));
         json::keep_immutable(&before, &pool, IMMUTABLE)?;
         if pool["properties"]["mode"] != "System" {
             check_not_last_system_pool(store, id)?;
@@ -133,9 +123,7 @@ pub fn check_skew(
 fn check_not_last_system_pool(store: &Store, id: &Id) -> Result<(), Error> {
     let is_system =
         |pool: &Resource| pool.properties()["mode"] == "System" && pool.state() != "Deleting";
-    let mut others = store
-        .children(&id.parent(), "agentPools")
-        .filter(|pool| pool.id != *id);
+    let mut others = store.children(&id.parent(), "agentPools").filter(|pool| pool.id != *id);
     if store.get(id).is_some_and(is_system) && !others.any(is_system) {
         let message = format!(
             "There has to be at least one system agent pool, and '{}' is the last.",
@@ -148,16 +136,12 @@ fn check_not_last_system_pool(store: &Store, id: &Id) -> Result<(), Error> {
 
 fn check_settings(name: &str, pool: &Value) -> Result<(), Error> {
     let refuse = |rule: &str| {
-        Err(Error::invalid_parameter(format!(
-            "Agent pool '{name}' is invalid: {rule}."
-        )))
+        Err(Error::invalid_parameter(format!("Agent pool '{name}' is invalid: {rule}.")))
     };
     let windows = pool["osType"] == "Windows";
     let longest = if windows { 6 } else { 12 };
     if !name.starts_with(|c: char| c.is_ascii_lowercase())
-        || !name
-            .chars()
-            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
+        || !name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
         || name.len() > longest
     {
         return refuse(&format!(
@@ -174,18 +158,12 @@ fn check_settings(name: &str, pool: &Value) -> Result<(), Error> {
     if pool["count"].as_u64().is_none_or(|count| count > 1000) {
         return refuse("count must be from 0 to 1000");
     }
-    let mut labels = pool["nodeLabels"]
-        .as_object()
-        .into_iter()
-        .flat_map(|labels| labels.keys());
+    let mut labels = pool["nodeLabels"].as_object().into_iter().flat_map(|labels| labels.keys());
     if labels.any(|label| label.starts_with("kubernetes.azure.com/") && label != SPOT_LABEL) {
         return refuse("the label prefix kubernetes.azure.com is reserved");
     }
-    match (
-        pool["enableAutoScaling"] == true,
-        pool["minCount"].as_u64(),
-        pool["maxCount"].as_u64(),
-    ) {
+    match (pool["enableAutoScaling"] == true, pool["minCount"].as_u64(), pool["maxCount"].as_u64())
+    {
         (true, Some(min), Some(max)) if min <= max => Ok(()),
         (true, ..) => refuse("autoscaling needs a minCount, and a maxCount that is no lower"),
         (false, None, None) => Ok(()),
@@ -212,10 +190,8 @@ fn updated(store: &Store, id: &Id, mut sent: Value) -> Value {
             pool,
             json!({"scaleSetEvictionPolicy": "Delete", "spotMaxPrice": -1, "nodeLabels": {SPOT_LABEL: "spot"}}),
         );
-        let others = items(&pool["nodeTaints"])
-            .iter()
-            .filter(|taint| *taint != SPOT_TAINT)
-            .cloned();
+        let others =
+            items(&pool["nodeTaints"]).iter().filter(|taint| *taint != SPOT_TAINT).cloned();
         pool["nodeTaints"] = others.chain([SPOT_TAINT.into()]).collect();
     }
     aks::drop_empty(pool);
@@ -252,10 +228,5 @@ fn fill_defaults(pool: &mut Value, cluster: &Value) {
 
 fn reach_version(pool: &mut Value, cluster: &Value) {
     let control_plane = Version::of(&cluster["currentKubernetesVersion"]);
-    aks::reach_version(
-        pool,
-        "orchestratorVersion",
-        "currentOrchestratorVersion",
-        control_plane,
-    );
+    aks::reach_version(pool, "orchestratorVersion", "currentOrchestratorVersion", control_plane);
 }

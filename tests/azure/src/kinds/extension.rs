@@ -23,11 +23,7 @@ impl Kind for Extension {
 
     fn check_put(&self, store: &Store, id: &Id, body: &Value) -> Result<(), Error> {
         if text(&body["properties"]["extensionType"]).is_empty() {
-            return Err(Error::new(
-                400,
-                "BadRequest",
-                "An extension needs an extensionType.",
-            ));
+            return Err(Error::new(400, "BadRequest", "An extension needs an extensionType."));
         }
         store.get(id).map_or(Ok(()), |old| {
             super::check_idle(old)?;
@@ -52,9 +48,6 @@ impl Kind for Extension {
             properties["currentVersion"] = properties["version"].clone();
         }
         let identity = json!({"principalId": id.guid("principal"), "tenantId": id.tenant()});
-        json::fill(
-            properties,
-            json!({"currentVersion": "1.0.0", "aksAssignedIdentity": identity}),
-        );
+        json::fill(properties, json!({"currentVersion": "1.0.0", "aksAssignedIdentity": identity}));
     }
 }

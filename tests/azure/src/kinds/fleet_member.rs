@@ -14,11 +14,7 @@ pub struct FleetMember;
 
 impl Kind for FleetMember {
     fn style(&self) -> Style {
-        Style {
-            creating: Some("Joining"),
-            deleting: "Leaving",
-            ..Style::LONG_RUNNING
-        }
+        Style { creating: Some("Joining"), deleting: "Leaving", ..Style::LONG_RUNNING }
     }
 
     fn check_put(&self, store: &Store, id: &Id, body: &Value) -> Result<(), Error> {
@@ -28,9 +24,7 @@ impl Kind for FleetMember {
         }
         let cluster = cluster_of(body);
         if !cluster.is_a(managed_cluster::TYPE)
-            || store
-                .get(&cluster)
-                .is_none_or(|cluster| cluster.settled.is_null())
+            || store.get(&cluster).is_none_or(|cluster| cluster.settled.is_null())
         {
             let message =
                 format!("The cluster '{cluster}' was not found, or has not been provisioned.");

@@ -10,27 +10,18 @@ use crate::store::Store;
 
 pub const TYPE: &str = "Microsoft.ContainerService/managedClusters/maintenanceConfigurations";
 
-const NAMES: [&str; 3] = [
-    "default",
-    "aksManagedAutoUpgradeSchedule",
-    "aksManagedNodeOSUpgradeSchedule",
-];
+const NAMES: [&str; 3] =
+    ["default", "aksManagedAutoUpgradeSchedule", "aksManagedNodeOSUpgradeSchedule"];
 
 pub struct MaintenanceConfiguration;
 
 impl Kind for MaintenanceConfiguration {
     fn style(&self) -> Style {
-        Style {
-            created_status: 200,
-            ..Style::IMMEDIATE
-        }
+        Style { created_status: 200, ..Style::IMMEDIATE }
     }
 
     fn check_put(&self, _store: &Store, id: &Id, _body: &Value) -> Result<(), Error> {
-        if !NAMES
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(id.name()))
-        {
+        if !NAMES.iter().any(|name| name.eq_ignore_ascii_case(id.name())) {
             return Err(Error::invalid_parameter(format!(
                 "A maintenance configuration is named one of {}.",
                 NAMES.join(", ")
@@ -50,10 +41,7 @@ impl Kind for MaintenanceConfiguration {
         Error::new(
             404,
             "NotFound",
-            format!(
-                "Could not find the maintenance configuration {}.",
-                id.name()
-            ),
+            format!("Could not find the maintenance configuration {}.", id.name()),
         )
     }
 }

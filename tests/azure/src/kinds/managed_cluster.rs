@@ -74,11 +74,7 @@ impl Kind for ManagedCluster {
         }
         store.put(id, cluster);
         for (pool_id, pool) in inline_pools(id, &pools) {
-            let state = if store.get(&pool_id).is_some() {
-                "Updating"
-            } else {
-                "Creating"
-            };
+            let state = if store.get(&pool_id).is_some() { "Updating" } else { "Creating" };
             AgentPool.write(store, &pool_id, pool);
             store.set_state(&pool_id, state);
         }
@@ -131,26 +127,14 @@ fn inline_pools(cluster: &Id, profiles: &Value) -> Vec<(Id, Value)> {
     let pool = |profile: &Value| {
         let mut properties = profile.clone();
         let name = json::take(&mut properties, "name");
-        (
-            cluster.child("agentPools", text(&name)),
-            json!({"properties": properties}),
-        )
+        (cluster.child("agentPools", text(&name)), json!({"properties": properties}))
     };
-    items(profiles)
-        .iter()
-        .filter(|profile| profile.is_object())
-        .map(pool)
-        .collect()
+    items(profiles).iter().filter(|profile| profile.is_object()).map(pool).collect()
 }
 
 fn node_group(id: &Id, body: &Value) -> Id {
     let name = match text(&body["properties"]["nodeResourceGroup"]) {
-        "" => format!(
-            "MC_{}_{}_{}",
-            id.group().name(),
-            id.name(),
-            text(&body["location"])
-        ),
+        "" => format!("MC_{}_{}_{}", id.group().name(), id.name(), text(&body["location"])),
         name => name.into(),
     };
     id.subscription().child("resourceGroups", &name)
@@ -158,17 +142,12 @@ fn node_group(id: &Id, body: &Value) -> Id {
 
 fn check_idle(store: &Store, cluster: &Resource) -> Result<(), Error> {
     aks::check_idle(cluster)?;
-    store
-        .children(&cluster.id, "agentPools")
-        .try_for_each(aks::check_idle)
+    store.children(&cluster.id, "agentPools").try_for_each(aks::check_idle)
 }
 
 fn check_create(store: &Store, id: &Id, body: &Value, pools: &[(Id, Value)]) -> Result<(), Error> {
     let properties = &body["properties"];
-    if !pools
-        .iter()
-        .any(|(_, pool)| pool["properties"]["mode"] == "System")
-    {
+    if !pools.iter().any(|(_, pool)| pool["properties"]["mode"] == "System") {
         return Err(Error::new(
             400,
             "MustDefineAtLeastOneSystemPool",
@@ -176,9 +155,7 @@ fn check_create(store: &Store, id: &Id, body: &Value, pools: &[(Id, Value)]) -> 
         ));
     }
     if text(&properties["dnsPrefix"]).is_empty() && text(&properties["fqdnSubdomain"]).is_empty() {
-        return Err(Error::invalid_parameter(
-            "Required parameter dnsPrefix is missing.",
-        ));
+        return Err(Error::invalid_parameter("Required parameter dnsPrefix is missing."));
     }
     let node_group = node_group(id, body);
     if store.get(&node_group).is_some() {
@@ -264,10 +241,9 @@ fn updated(store: &Store, id: &Id, mut sent: Value) -> Value {
     }
     aks::merge(&mut body, sent);
     aks::drop_empty(&mut body);
-    for (profile, secret) in [
-        ("servicePrincipalProfile", "secret"),
-        ("windowsProfile", "adminPassword"),
-    ] {
+    for (profile, secret) in
+        [("servicePrincipalProfile", "secret"), ("windowsProfile", "adminPassword")]
+    {
         if let Some(profile) = body["properties"].get_mut(profile) {
             json::take(profile, secret);
         }
@@ -318,10 +294,7 @@ fn fill_defaults(id: &Id, body: &mut Value) {
 fn fill_network(properties: &mut Value) {
     let network = &mut properties["networkProfile"];
     if network["networkPlugin"].is_null() {
-        json::fill(
-            network,
-            json!({"networkPlugin": "azure", "networkPluginMode": "overlay"}),
-        );
+        json::fill(network, json!({"networkPlugin": "azure", "networkPluginMode": "overlay"}));
     }
     if network["networkPlugin"] == "kubenet" || network["networkPluginMode"] == "overlay" {
         json::fill(network, json!({"podCidr": "10.244.0.0/16"}));
@@ -340,9 +313,7 @@ fn fill_addresses(id: &Id, body: &mut Value) {
     let location = text(&body["location"]).to_owned();
     let domain = format!("{location}.{}", Cloud::of_location(&location).aks_domain);
     let properties = &mut body["properties"];
-    let prefix = properties["dnsPrefix"]
-        .as_str()
-        .unwrap_or(text(&properties["fqdnSubdomain"]));
+    let prefix = properties["dnsPrefix"].as_str().unwrap_or(text(&properties["fqdnSubdomain"]));
     let host = format!("{prefix}-{:08x}", id.number("fqdn") >> 96);
     let access = &properties["apiServerAccessProfile"];
     let private = access["enablePrivateCluster"] == true;
@@ -357,19 +328,13 @@ fn fill_addresses(id: &Id, body: &mut Value) {
             json!({"privateFQDN": format!("{host}.{}.privatelink.{domain}", id.guid("zone"))}),
         );
     }
-    json::fill(
-        properties,
-        json!({"azurePortalFQDN": format!("{host}.portal.hcp.{domain}")}),
-    );
+    json::fill(properties, json!({"azurePortalFQDN": format!("{host}.portal.hcp.{domain}")}));
     if properties["oidcIssuerProfile"]["enabled"] == true {
         let issuer = format!(
             "https://{location}.oic.prod-aks.azure.com/{}/{}/",
             id.tenant(),
             id.guid("issuer")
         );
-        json::fill(
-            &mut properties["oidcIssuerProfile"],
-            json!({"issuerURL": issuer}),
-        );
+        json::fill(&mut properties["oidcIssuerProfile"], json!({"issuerURL": issuer}));
     }
 }

@@ -23,10 +23,7 @@ const KINDS: &[(&str, &dyn Kind)] = &[
     (extension::TYPE, &extension::Extension),
     (fleet::TYPE, &fleet::Fleet),
     (fleet_member::TYPE, &fleet_member::FleetMember),
-    (
-        maintenance_configuration::TYPE,
-        &maintenance_configuration::MaintenanceConfiguration,
-    ),
+    (maintenance_configuration::TYPE, &maintenance_configuration::MaintenanceConfiguration),
     (managed_cluster::TYPE, &managed_cluster::ManagedCluster),
     (private_endpoint::TYPE, &private_endpoint::PrivateEndpoint),
     (resource_group::TYPE, &resource_group::ResourceGroup),
@@ -62,17 +59,9 @@ impl Style {
         updating: Some("Updating"),
         deleting: "Deleting",
     };
-    const NETWORK: Self = Self {
-        creating: Some("Updating"),
-        ..Self::LONG_RUNNING
-    };
-    const IMMEDIATE: Self = Self {
-        put: None,
-        delete: None,
-        creating: None,
-        updating: None,
-        ..Self::LONG_RUNNING
-    };
+    const NETWORK: Self = Self { creating: Some("Updating"), ..Self::LONG_RUNNING };
+    const IMMEDIATE: Self =
+        Self { put: None, delete: None, creating: None, updating: None, ..Self::LONG_RUNNING };
 }
 
 /// One resource type's rules. The bodies given to it are objects with `properties` and no nulls.
@@ -137,10 +126,7 @@ impl Kind for Opaque {
 
 pub fn modelled(id: &Id) -> Option<&'static dyn Kind> {
     let resource_type = id.resource_type();
-    KINDS
-        .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(&resource_type))
-        .map(|(_, kind)| *kind)
+    KINDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&resource_type)).map(|(_, kind)| *kind)
 }
 
 pub fn of(id: &Id) -> &'static dyn Kind {
@@ -177,13 +163,9 @@ pub fn fail(store: &mut Store, id: &Id) {
 
 /// The resource, and the inline children that its operation works on.
 fn written_with(store: &Store, id: &Id) -> Vec<Id> {
-    let children = of(id)
-        .inline_children()
-        .into_iter()
-        .flat_map(|collection| store.children(id, collection));
-    let busy = children
-        .filter(|child| child.is_busy())
-        .map(|child| child.id.clone());
+    let children =
+        of(id).inline_children().into_iter().flat_map(|collection| store.children(id, collection));
+    let busy = children.filter(|child| child.is_busy()).map(|child| child.id.clone());
     std::iter::once(id.clone()).chain(busy).collect()
 }
 
@@ -204,11 +186,8 @@ pub fn remove(store: &mut Store, id: &Id) -> bool {
 
 fn check_idle(resource: &Resource) -> Result<(), Error> {
     if resource.is_busy() {
-        let message = format!(
-            "Another operation is in progress: '{}' is {}.",
-            resource.id,
-            resource.state()
-        );
+        let message =
+            format!("Another operation is in progress: '{}' is {}.", resource.id, resource.state());
         return Err(Error::new(409, "AnotherOperationInProgress", message));
     }
     Ok(())

@@ -19,21 +19,14 @@ pub struct PrivateEndpoint;
 
 impl Kind for PrivateEndpoint {
     fn style(&self) -> Style {
-        Style {
-            updating: None,
-            ..Style::NETWORK
-        }
+        Style { updating: None, ..Style::NETWORK }
     }
 
     fn check_put(&self, store: &Store, id: &Id, body: &Value) -> Result<(), Error> {
         let properties = &body["properties"];
         if let Some(old) = store.get(id) {
             super::check_idle(old)?;
-            json::keep_immutable(
-                &old.body,
-                body,
-                &["subnet.id", "customNetworkInterfaceName"],
-            )?;
+            json::keep_immutable(&old.body, body, &["subnet.id", "customNetworkInterfaceName"])?;
         }
         if subnet::references(body).next().is_none() {
             return Err(Error::new(
@@ -64,11 +57,7 @@ impl Kind for PrivateEndpoint {
         json::fill(&mut body["properties"], defaults);
         for (list, status) in [(AUTOMATIC, "Approved"), (MANUAL, "Pending")] {
             let earlier = items(&store.body(id)["properties"][list]);
-            for connection in body["properties"][list]
-                .as_array_mut()
-                .into_iter()
-                .flatten()
-            {
+            for connection in body["properties"][list].as_array_mut().into_iter().flatten() {
                 let name = text(&connection["name"]).to_owned();
                 if let Some(earlier) = earlier.iter().find(|earlier| earlier["name"] == name) {
                     json::fill(
@@ -89,21 +78,13 @@ impl Kind for PrivateEndpoint {
 
 /// Approves the manual connections of every endpoint in the scope, as their services' owners would.
 pub fn approve(store: &mut Store, scope: &Id) {
-    let endpoints = store
-        .within(scope)
-        .filter(|resource| resource.id.is_a(TYPE));
-    for id in endpoints
-        .map(|endpoint| endpoint.id.clone())
-        .collect::<Vec<_>>()
-    {
+    let endpoints = store.within(scope).filter(|resource| resource.id.is_a(TYPE));
+    for id in endpoints.map(|endpoint| endpoint.id.clone()).collect::<Vec<_>>() {
         let connections = store
             .get_mut(&id)
             .and_then(|endpoint| endpoint.body["properties"][MANUAL].as_array_mut());
         for connection in connections.into_iter().flatten() {
-            json_patch::merge(
-                connection,
-                &json!({"properties": {STATE: {"status": "Approved"}}}),
-            );
+            json_patch::merge(connection, &json!({"properties": {STATE: {"status": "Approved"}}}));
         }
     }
 }

@@ -13,17 +13,12 @@ pub struct ResourceGroup;
 
 impl Kind for ResourceGroup {
     fn style(&self) -> Style {
-        Style {
-            delete: Some(Headers::Location),
-            ..Style::IMMEDIATE
-        }
+        Style { delete: Some(Headers::Location), ..Style::IMMEDIATE }
     }
 
     fn check_put(&self, _store: &Store, id: &Id, _body: &Value) -> Result<(), Error> {
         let name = id.name();
-        let legal = name
-            .chars()
-            .all(|c| c.is_alphanumeric() || "-_.()".contains(c));
+        let legal = name.chars().all(|c| c.is_alphanumeric() || "-_.()".contains(c));
         if !legal || name.ends_with('.') || name.chars().count() > 90 {
             return Err(Error::new(
                 400,
@@ -37,24 +32,18 @@ impl Kind for ResourceGroup {
     /// Azure deletes all that it can. A network that something outside the group uses stays, and
     /// so the group does.
     fn delete(&self, store: &mut Store, id: &Id) -> Result<(), Error> {
-        let subnets = store
-            .within(id)
-            .filter(|resource| resource.id.is_a(subnet::TYPE));
+        let subnets = store.within(id).filter(|resource| resource.id.is_a(subnet::TYPE));
         let used_outside =
             |subnet: &&Id| subnet::users(store, subnet).any(|user| !id.contains(user));
-        let kept: Vec<_> = subnets
-            .map(|subnet| &subnet.id)
-            .filter(used_outside)
-            .map(Id::parent)
-            .collect();
+        let kept: Vec<_> =
+            subnets.map(|subnet| &subnet.id).filter(used_outside).map(Id::parent).collect();
         let Some(network) = kept.first() else {
             super::remove(store, id);
             return Ok(());
         };
         let others = store.within(id).map(|resource| resource.id.clone());
-        let others: Vec<_> = others
-            .filter(|other| other.parent() == *id && !kept.contains(other))
-            .collect();
+        let others: Vec<_> =
+            others.filter(|other| other.parent() == *id && !kept.contains(other)).collect();
         for other in others {
             super::remove(store, &other);
         }

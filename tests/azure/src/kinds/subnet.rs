@@ -22,9 +22,7 @@ impl Kind for Subnet {
         let network = id.parent();
         virtual_network::check_idle(store, &network)?;
         let space = virtual_network::address_space(&network, store.body(&network))?;
-        let siblings = store
-            .children(&network, "subnets")
-            .filter(|subnet| subnet.id != *id);
+        let siblings = store.children(&network, "subnets").filter(|subnet| subnet.id != *id);
         check_ranges(store, id, body, &space, siblings.map(|subnet| &subnet.body))
     }
 
@@ -55,36 +53,25 @@ impl Kind for Subnet {
 /// The subnets that an agent pool's or a private endpoint's body refers to.
 pub fn references(body: &Value) -> impl Iterator<Item = Id> {
     let properties = &body["properties"];
-    let ids = [
-        &properties["vnetSubnetID"],
-        &properties["podSubnetID"],
-        &properties["subnet"]["id"],
-    ];
-    ids.into_iter()
-        .map(text)
-        .filter(|id| !id.is_empty())
-        .map(Id::new)
+    let ids =
+        [&properties["vnetSubnetID"], &properties["podSubnetID"], &properties["subnet"]["id"]];
+    ids.into_iter().map(text).filter(|id| !id.is_empty()).map(Id::new)
 }
 
 /// Refuses a body that refers to a subnet that does not exist, or is not provisioned.
 pub fn check_references(store: &Store, id: &Id, body: &Value) -> Result<(), Error> {
-    references(body).try_for_each(
-        |subnet| match store.get(&subnet).filter(|_| subnet.is_a(TYPE)) {
-            None => {
-                let message =
-                    format!("Resource {subnet} referenced by resource {id} was not found.");
-                Err(Error::new(400, "InvalidResourceReference", message))
-            }
-            Some(found) if found.settled.is_null() || found.state() == "Deleting" => {
-                let message = format!(
-                    "Resource {subnet} used by resource {id} is in {} state.",
-                    found.state()
-                );
-                Err(Error::new(429, "RetryableError", message))
-            }
-            Some(_) => Ok(()),
-        },
-    )
+    references(body).try_for_each(|subnet| match store.get(&subnet).filter(|_| subnet.is_a(TYPE)) {
+        None => {
+            let message = format!("Resource {subnet} referenced by resource {id} was not found.");
+            Err(Error::new(400, "InvalidResourceReference", message))
+        }
+        Some(found) if found.settled.is_null() || found.state() == "Deleting" => {
+            let message =
+                format!("Resource {subnet} used by resource {id} is in {} state.", found.state());
+            Err(Error::new(429, "RetryableError", message))
+        }
+        Some(_) => Ok(()),
+    })
 }
 
 pub fn users<'a>(store: &'a Store, subnet: &'a Id) -> impl Iterator<Item = &'a Id> {
@@ -96,10 +83,8 @@ pub fn users<'a>(store: &'a Store, subnet: &'a Id) -> impl Iterator<Item = &'a I
 
 pub fn check_unused(store: &Store, subnet: &Id) -> Result<(), Error> {
     users(store, subnet).next().map_or(Ok(()), |user| {
-        let message = format!(
-            "Subnet {} is in use by {user} and cannot be deleted.",
-            subnet.name()
-        );
+        let message =
+            format!("Subnet {} is in use by {user} and cannot be deleted.", subnet.name());
         Err(Error::new(400, "InUseSubnetCannotBeDeleted", message))
     })
 }
@@ -113,10 +98,7 @@ pub fn check_ranges<'a>(
 ) -> Result<(), Error> {
     let name = id.name();
     let own = ranges(id, body)?;
-    if !own
-        .iter()
-        .all(|range| space.iter().any(|space| space.contains(range)))
-    {
+    if !own.iter().all(|range| space.iter().any(|space| space.contains(range))) {
         let message = format!(
             "Subnet '{name}' is not valid because its IP address range is outside the IP address range of virtual network '{}'.",
             id.parent().name()
@@ -125,11 +107,10 @@ pub fn check_ranges<'a>(
     }
     for sibling in siblings {
         let theirs = ranges(id, sibling).unwrap_or_default();
-        if own.iter().any(|own| {
-            theirs
-                .iter()
-                .any(|theirs| own.contains(theirs) || theirs.contains(own))
-        }) {
+        if own
+            .iter()
+            .any(|own| theirs.iter().any(|theirs| own.contains(theirs) || theirs.contains(own)))
+        {
             let message = format!(
                 "Subnet '{name}' is not valid because its IP address range overlaps with that of subnet '{}'.",
                 text(&sibling["name"])
@@ -138,9 +119,7 @@ pub fn check_ranges<'a>(
         }
     }
     let before = ranges(id, store.body(id)).unwrap_or_default();
-    if !before
-        .iter()
-        .all(|range| own.iter().any(|own| own.contains(range)))
+    if !before.iter().all(|range| own.iter().any(|own| own.contains(range)))
         && let Some(user) = users(store, id).next()
     {
         let message = format!("Subnet {name} is in use by {user} and cannot be updated.");
@@ -168,10 +147,8 @@ pub fn parse_ranges(id: &Id, prefixes: &[Value]) -> Result<Vec<IpNet>, Error> {
     let parse = |prefix: &Value| match text(prefix).parse::<IpNet>() {
         Ok(range) if range == range.trunc() => Ok(range),
         Ok(range) => {
-            let message = format!(
-                "The address prefix {range} in resource {id} should be {}.",
-                range.trunc()
-            );
+            let message =
+                format!("The address prefix {range} in resource {id} should be {}.", range.trunc());
             Err(Error::new(400, "InvalidCIDRNotation", message))
         }
         Err(_) => {

@@ -43,11 +43,7 @@ impl Kind for VirtualNetwork {
             super::remove(store, &subnet);
         }
         for (subnet_id, subnet) in subnets {
-            Subnet.write(
-                store,
-                &subnet_id,
-                json!({"properties": subnet["properties"]}),
-            );
+            Subnet.write(store, &subnet_id, json!({"properties": subnet["properties"]}));
             store.set_state(&subnet_id, "Updating");
         }
         let defaults = json!({"resourceGuid": id.guid("resource"), "virtualNetworkPeerings": [], "enableDdosProtection": false});
@@ -63,10 +59,8 @@ impl Kind for VirtualNetwork {
     }
 
     fn show(&self, store: &Store, id: &Id, body: &mut Value) {
-        body["properties"]["subnets"] = store
-            .children(id, "subnets")
-            .map(|subnet| subnet.body.clone())
-            .collect();
+        body["properties"]["subnets"] =
+            store.children(id, "subnets").map(|subnet| subnet.body.clone()).collect();
     }
 }
 
@@ -76,10 +70,7 @@ pub fn check_idle(store: &Store, network: &Id) -> Result<(), Error> {
 }
 
 pub fn address_space(id: &Id, body: &Value) -> Result<Vec<IpNet>, Error> {
-    subnet::parse_ranges(
-        id,
-        items(&body["properties"]["addressSpace"]["addressPrefixes"]),
-    )
+    subnet::parse_ranges(id, items(&body["properties"]["addressSpace"]["addressPrefixes"]))
 }
 
 fn listed<'a>(network: &Id, subnets: &'a Value) -> Vec<(Id, &'a Value)> {
@@ -90,10 +81,6 @@ fn listed<'a>(network: &Id, subnets: &'a Value) -> Vec<(Id, &'a Value)> {
 }
 
 fn left_out(store: &Store, network: &Id, listed: &[(Id, &Value)]) -> Vec<Id> {
-    let existing = store
-        .children(network, "subnets")
-        .map(|subnet| subnet.id.clone());
-    existing
-        .filter(|subnet| listed.iter().all(|(id, _)| id != subnet))
-        .collect()
+    let existing = store.children(network, "subnets").map(|subnet| subnet.id.clone());
+    existing.filter(|subnet| listed.iter().all(|(id, _)| id != subnet)).collect()
 }

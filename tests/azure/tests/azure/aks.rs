@@ -9,14 +9,10 @@ fn version(version: &str) -> Value {
 }
 
 fn kubeconfig(azure: &Azure, who: &str) -> Result<String, String> {
-    let response = azure.start(
-        Method::POST,
-        &format!("{CLUSTER}/listCluster{who}Credential"),
-        Value::Null,
-    );
-    let encoded = response.body["kubeconfigs"][0]["value"]
-        .as_str()
-        .ok_or_else(|| azure.end(&response))?;
+    let response =
+        azure.start(Method::POST, &format!("{CLUSTER}/listCluster{who}Credential"), Value::Null);
+    let encoded =
+        response.body["kubeconfigs"][0]["value"].as_str().ok_or_else(|| azure.end(&response))?;
     Ok(String::from_utf8(BASE64_STANDARD.decode(encoded).unwrap()).unwrap())
 }
 
@@ -28,10 +24,7 @@ fn a_new_cluster_needs_a_system_pool_and_its_subnet() {
         "MustDefineAtLeastOneSystemPool"
     );
     azure.remove(SUBNET);
-    assert_eq!(
-        azure.put(CLUSTER, cluster_body()),
-        "InvalidResourceReference"
-    );
+    assert_eq!(azure.put(CLUSTER, cluster_body()), "InvalidResourceReference");
     assert_eq!(azure.get(CLUSTER), None);
 }
 
@@ -41,10 +34,7 @@ fn the_node_group_comes_and_goes_with_its_cluster() {
         let azure = with_cluster();
         assert_eq!(azure.get(NODE_GROUP).unwrap()["managedBy"], CLUSTER);
         assert_eq!(azure.delete(doomed), "ok");
-        assert_eq!(
-            [azure.get(NODE_GROUP), azure.get(&pool("system"))],
-            [None, None]
-        );
+        assert_eq!([azure.get(NODE_GROUP), azure.get(&pool("system"))], [None, None]);
         assert_eq!(azure.nodes(), []);
     }
 }
@@ -86,33 +76,20 @@ fn a_put_keeps_what_it_omits_and_replaces_tags_labels_and_taints() {
 fn create_only_properties_can_be_repeated_and_not_changed() {
     let azure = with_cluster();
     let key = json!({"linuxProfile": {"ssh": {"publicKeys": [{"keyData": "ssh-rsa new"}]}}});
-    for change in [
-        json!({"dnsPrefix": "d"}),
-        json!({"nodeResourceGroup": "other"}),
-        key,
-    ] {
-        assert_eq!(
-            azure.put(CLUSTER, located(change)),
-            "PropertyChangeNotAllowed"
-        );
+    for change in [json!({"dnsPrefix": "d"}), json!({"nodeResourceGroup": "other"}), key] {
+        assert_eq!(azure.put(CLUSTER, located(change)), "PropertyChangeNotAllowed");
     }
     for change in [
         json!({"vmSize": "Standard_B2s"}),
         json!({"availabilityZones": ["1"]}),
         json!({"osDiskSizeGB": 64}),
     ] {
-        assert_eq!(
-            azure.put(&pool("system"), child(change)),
-            "PropertyChangeNotAllowed"
-        );
+        assert_eq!(azure.put(&pool("system"), child(change)), "PropertyChangeNotAllowed");
     }
     let same = json!({"vnetSubnetID": SUBNET.to_uppercase(), "osDiskSizeGB": 0, "enableUltraSSD": false, "scaleSetPriority": "Regular"});
     assert_eq!(azure.put(&pool("system"), child(same)), "ok");
     assert_eq!(azure.put(CLUSTER, json!({"location": "West US 2"})), "ok");
-    assert_eq!(
-        azure.put(CLUSTER, json!({"location": "eastus"})),
-        "InvalidResourceLocation"
-    );
+    assert_eq!(azure.put(CLUSTER, json!({"location": "eastus"})), "InvalidResourceLocation");
 }
 
 #[test]
@@ -123,15 +100,9 @@ fn invalid_pools_are_refused() {
         ("thirteenchars", json!({})),
         ("windows", json!({"osType": "Windows"})),
         ("p", json!({"mode": "System", "count": 0})),
-        (
-            "p",
-            json!({"enableAutoScaling": true, "minCount": 3, "maxCount": 2}),
-        ),
+        ("p", json!({"enableAutoScaling": true, "minCount": 3, "maxCount": 2})),
         ("p", json!({"minCount": 1})),
-        (
-            "p",
-            json!({"nodeLabels": {"kubernetes.azure.com/mine": "x"}}),
-        ),
+        ("p", json!({"nodeLabels": {"kubernetes.azure.com/mine": "x"}})),
     ] {
         assert_eq!(
             azure.put(&pool(name), child(properties.clone())),
@@ -145,14 +116,8 @@ fn invalid_pools_are_refused() {
 fn the_last_system_pool_stays() {
     let azure = with_cluster();
     assert_eq!(azure.delete(&pool("system")), "OperationNotAllowed");
-    assert_eq!(
-        azure.put(&pool("system"), child(json!({"mode": "User"}))),
-        "OperationNotAllowed"
-    );
-    assert_eq!(
-        azure.put(&pool("next"), child(json!({"mode": "System"}))),
-        "ok"
-    );
+    assert_eq!(azure.put(&pool("system"), child(json!({"mode": "User"}))), "OperationNotAllowed");
+    assert_eq!(azure.put(&pool("next"), child(json!({"mode": "System"}))), "ok");
     let deleting = azure.start(Method::DELETE, &pool("system"), Value::Null);
     assert_eq!(azure.delete(&pool("next")), "OperationNotAllowed");
     assert_eq!(azure.end(&deleting), "ok");
@@ -165,22 +130,13 @@ fn versions_rise_one_minor_at_a_time_with_the_control_plane_first() {
         |version: &str| azure.put(&id, child(json!({"orchestratorVersion": version})));
     assert_eq!(azure.put(CLUSTER, version("1.32.3")), "OperationNotAllowed");
     assert_eq!(azure.put(CLUSTER, version("1.34.0")), "OperationNotAllowed");
-    assert_eq!(
-        azure.put(CLUSTER, version("v1.33.1")),
-        "K8sVersionNotSupported"
-    );
+    assert_eq!(azure.put(CLUSTER, version("v1.33.1")), "K8sVersionNotSupported");
     assert_eq!(pool_version("1.33.1"), "NodePoolMcVersionIncompatible");
 
     let upgrade = azure.start(Method::PUT, CLUSTER, version("1.33.1"));
-    assert_eq!(
-        azure.property(CLUSTER, "currentKubernetesVersion"),
-        "1.32.4"
-    );
+    assert_eq!(azure.property(CLUSTER, "currentKubernetesVersion"), "1.32.4");
     assert_eq!(azure.end(&upgrade), "ok");
-    assert_eq!(
-        azure.property(CLUSTER, "currentKubernetesVersion"),
-        "1.33.1"
-    );
+    assert_eq!(azure.property(CLUSTER, "currentKubernetesVersion"), "1.33.1");
     assert_eq!(azure.nodes()[0].kubelet_version, "v1.32.4");
 
     assert_eq!(pool_version("1.33"), "ok");
@@ -191,17 +147,11 @@ fn versions_rise_one_minor_at_a_time_with_the_control_plane_first() {
 #[test]
 fn an_automatic_upgrade_survives_a_put_with_no_patch_version() {
     let azure = with_cluster();
-    azure.edit(
-        CLUSTER,
-        child(json!({"currentKubernetesVersion": "1.32.9"})),
-    );
+    azure.edit(CLUSTER, child(json!({"currentKubernetesVersion": "1.32.9"})));
     assert_eq!(azure.put(CLUSTER, version("1.32.4")), "OperationNotAllowed");
     for body in [located(json!({})), version("1.32")] {
         assert_eq!(azure.put(CLUSTER, body), "ok");
-        assert_eq!(
-            azure.property(CLUSTER, "currentKubernetesVersion"),
-            "1.32.9"
-        );
+        assert_eq!(azure.property(CLUSTER, "currentKubernetesVersion"), "1.32.9");
     }
 }
 
@@ -232,10 +182,7 @@ fn nodes_follow_a_pool_when_its_operation_ends() {
     assert_eq!(azure.end(&creating), "ok");
     assert_eq!(
         azure.property(&pool("spot"), "nodeTaints"),
-        json!([
-            "a=b:NoSchedule",
-            "kubernetes.azure.com/scalesetpriority=spot:NoSchedule"
-        ])
+        json!(["a=b:NoSchedule", "kubernetes.azure.com/scalesetpriority=spot:NoSchedule"])
     );
 
     let node = &azure.nodes()[10];
@@ -279,10 +226,7 @@ fn a_private_cluster_has_a_private_name_and_an_issuer_stays_on() {
     );
     assert!(azure.property(CLUSTER, "oidcIssuerProfile")["issuerURL"].is_string());
     assert_eq!(
-        azure.put(
-            CLUSTER,
-            located(json!({"oidcIssuerProfile": {"enabled": false}}))
-        ),
+        azure.put(CLUSTER, located(json!({"oidcIssuerProfile": {"enabled": false}}))),
         "BadRequest"
     );
 }
@@ -290,11 +234,7 @@ fn a_private_cluster_has_a_private_name_and_an_issuer_stays_on() {
 #[test]
 fn without_local_accounts_the_only_kubeconfig_uses_exec() {
     let azure = with_cluster();
-    assert!(
-        kubeconfig(&azure, "Admin")
-            .unwrap()
-            .contains("https://127.0.0.1:1")
-    );
+    assert!(kubeconfig(&azure, "Admin").unwrap().contains("https://127.0.0.1:1"));
     let source = azure.clone();
     azure.set_kubeconfig_source(move |id, credential| {
         let prefix = source.property(id, "dnsPrefix");
@@ -303,10 +243,7 @@ fn without_local_accounts_the_only_kubeconfig_uses_exec() {
     assert!(kubeconfig(&azure, "Admin").unwrap().contains("Admin-token"));
     assert!(kubeconfig(&azure, "User").unwrap().contains("User-token"));
 
-    assert_eq!(
-        azure.put(CLUSTER, located(json!({"disableLocalAccounts": true}))),
-        "BadRequest"
-    );
+    assert_eq!(azure.put(CLUSTER, located(json!({"disableLocalAccounts": true}))), "BadRequest");
     assert_eq!(
         azure.put(
             CLUSTER,

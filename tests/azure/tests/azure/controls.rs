@@ -6,20 +6,10 @@ use super::*;
 fn a_fault_lasts_as_long_as_its_guard_and_is_journalled() {
     let azure = with_network();
     let mut changes = azure.changes();
-    let fault = azure.fail(
-        Method::PUT,
-        &CLUSTER.to_lowercase(),
-        400,
-        "QuotaExceeded",
-        "No cores.",
-    );
+    let fault = azure.fail(Method::PUT, &CLUSTER.to_lowercase(), 400, "QuotaExceeded", "No cores.");
     changes.mark_unchanged();
     assert_eq!(
-        azure
-            .start(Method::PUT, CLUSTER, cluster_body())
-            .failure()
-            .unwrap()
-            .message,
+        azure.start(Method::PUT, CLUSTER, cluster_body()).failure().unwrap().message,
         "No cores."
     );
     assert!(changes.has_changed().unwrap());
@@ -27,14 +17,11 @@ fn a_fault_lasts_as_long_as_its_guard_and_is_journalled() {
     assert_eq!(azure.put(CLUSTER, cluster_body()), "ok");
 
     let journal = azure.journal(GROUP);
-    let calls = Vec::from_iter(journal.iter().map(|call| {
-        (
-            call.id.as_str(),
-            call.poll,
-            call.status,
-            call.error_code.as_deref(),
-        )
-    }));
+    let calls = Vec::from_iter(
+        journal
+            .iter()
+            .map(|call| (call.id.as_str(), call.poll, call.status, call.error_code.as_deref())),
+    );
     assert_eq!(
         calls,
         [
@@ -78,10 +65,7 @@ fn an_abandoned_operation_ends_once_it_has_been_seen() {
     assert_eq!([state(), state()], ["Updating", "Succeeded"]);
 
     azure.start(Method::PUT, &pool("p"), child(json!({})));
-    assert_eq!(
-        [azure.delete(CLUSTER), azure.delete(CLUSTER)],
-        ["OperationNotAllowed", "ok"]
-    );
+    assert_eq!([azure.delete(CLUSTER), azure.delete(CLUSTER)], ["OperationNotAllowed", "ok"]);
 }
 
 #[test]
@@ -90,10 +74,7 @@ fn deleting_a_group_refuses_new_work_in_it_and_cancels_the_old() {
     let holds = [azure.hold(GROUP), azure.hold(CLUSTER)];
     let creating = azure.start(Method::PUT, CLUSTER, cluster_body());
     assert_eq!(azure.delete(GROUP), "running");
-    assert_eq!(
-        azure.put(&pool("p"), child(json!({}))),
-        "ResourceGroupBeingDeleted"
-    );
+    assert_eq!(azure.put(&pool("p"), child(json!({}))), "ResourceGroupBeingDeleted");
     drop(holds);
     assert_eq!(azure.delete(GROUP), "ok");
     assert_eq!(azure.end(&creating), "Canceled");
@@ -103,10 +84,7 @@ fn deleting_a_group_refuses_new_work_in_it_and_cancels_the_old() {
 fn a_lock_protects_what_is_below_and_above_it() {
     let azure = with_cluster();
     let lock = azure.lock(CLUSTER, Lock::CanNotDelete);
-    assert_eq!(
-        [GROUP, CLUSTER, &pool("system")].map(|id| azure.delete(id)),
-        ["ScopeLocked"; 3]
-    );
+    assert_eq!([GROUP, CLUSTER, &pool("system")].map(|id| azure.delete(id)), ["ScopeLocked"; 3]);
     assert_eq!(azure.put(CLUSTER, cluster_body()), "ok");
     drop(lock);
     let _lock = azure.lock(GROUP, Lock::ReadOnly);
@@ -117,29 +95,17 @@ fn a_lock_protects_what_is_below_and_above_it() {
 fn an_appended_tag_meets_a_required_one() {
     let azure = with_cluster();
     let _required = azure.require_tag(GROUP, "owner");
-    assert_eq!(
-        azure.put(CLUSTER, cluster_body()),
-        "RequestDisallowedByPolicy"
-    );
+    assert_eq!(azure.put(CLUSTER, cluster_body()), "RequestDisallowedByPolicy");
     assert_eq!(azure.put(&pool("p"), child(json!({}))), "ok");
     let _appended = azure.append_tag(GROUP, "Owner", "platform");
     assert_eq!(azure.put(CLUSTER, cluster_body()), "ok");
-    assert_eq!(
-        azure.get(CLUSTER).unwrap()["tags"],
-        json!({"Owner": "platform"})
-    );
+    assert_eq!(azure.get(CLUSTER).unwrap()["tags"], json!({"Owner": "platform"}));
 }
 
 #[test]
 fn a_type_without_a_model_can_be_seeded_and_read_but_not_written() {
-    let (azure, id) = (
-        with_network(),
-        format!("{GROUP}/providers/Microsoft.KeyVault/vaults/v"),
-    );
+    let (azure, id) = (with_network(), format!("{GROUP}/providers/Microsoft.KeyVault/vaults/v"));
     azure.seed(&id, located(json!({"sku": "standard"})));
-    assert_eq!(
-        azure.start(Method::GET, &id, Value::Null).body["properties"]["sku"],
-        "standard"
-    );
+    assert_eq!(azure.start(Method::GET, &id, Value::Null).body["properties"]["sku"], "standard");
     assert_eq!(azure.put(&id, located(json!({}))), "InvalidResourceType");
 }

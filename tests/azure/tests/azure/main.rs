@@ -52,9 +52,7 @@ impl Client for Azure {
     }
 
     fn property(&self, id: &str, name: &str) -> Value {
-        self.get(id)
-            .unwrap_or_else(|| panic!("{id} does not exist"))["properties"][name]
-            .clone()
+        self.get(id).unwrap_or_else(|| panic!("{id} does not exist"))["properties"][name].clone()
     }
 }
 
@@ -79,10 +77,7 @@ fn cluster_body() -> Value {
 fn with_network() -> Azure {
     let azure = Azure::new();
     azure.seed(GROUP, located(json!({})));
-    azure.seed(
-        VNET,
-        located(json!({"addressSpace": {"addressPrefixes": ["10.0.0.0/8"]}})),
-    );
+    azure.seed(VNET, located(json!({"addressSpace": {"addressPrefixes": ["10.0.0.0/8"]}})));
     azure.seed(SUBNET, child(json!({"addressPrefix": "10.240.0.0/16"})));
     azure
 }

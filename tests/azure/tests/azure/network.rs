@@ -31,10 +31,7 @@ fn a_subnet_needs_a_free_range_in_its_network() {
         ("10.1.0.0/24", "ok"),
     ] {
         assert_eq!(
-            azure.put(
-                &format!("{VNET}/subnets/new"),
-                child(json!({"addressPrefix": range}))
-            ),
+            azure.put(&format!("{VNET}/subnets/new"), child(json!({"addressPrefix": range}))),
             outcome
         );
     }
@@ -43,10 +40,7 @@ fn a_subnet_needs_a_free_range_in_its_network() {
 #[test]
 fn a_network_put_deletes_the_subnets_that_it_leaves_out() {
     let azure = with_network();
-    assert_eq!(
-        azure.put(VNET, network(azure.property(VNET, "subnets"))),
-        "ok"
-    );
+    assert_eq!(azure.put(VNET, network(azure.property(VNET, "subnets"))), "ok");
     assert_eq!(azure.property(SUBNET, "provisioningState"), "Succeeded");
     assert_eq!(azure.put(VNET, network(Value::Null)), "ok");
     assert_eq!(azure.get(SUBNET), None);
@@ -57,10 +51,7 @@ fn a_subnet_in_use_stays_as_it_is() {
     for azure in [with_cluster(), with_endpoint()] {
         assert_eq!(azure.delete(SUBNET), "InUseSubnetCannotBeDeleted");
         assert_eq!(azure.delete(VNET), "InUseSubnetCannotBeDeleted");
-        assert_eq!(
-            azure.put(VNET, network(json!([]))),
-            "InUseSubnetCannotBeDeleted"
-        );
+        assert_eq!(azure.put(VNET, network(json!([]))), "InUseSubnetCannotBeDeleted");
         assert_eq!(
             azure.put(SUBNET, child(json!({"addressPrefix": "10.1.0.0/16"}))),
             "InUseSubnetCannotBeUpdated"
@@ -73,10 +64,7 @@ fn a_group_stays_while_another_uses_its_network() {
     let azure = with_endpoint();
     assert_eq!(azure.put(CLUSTER, cluster_body()), "ok");
     assert_eq!(azure.delete(GROUP), "ResourceGroupDeletionBlocked");
-    assert_eq!(
-        Vec::from_iter(azure.resources(GROUP).keys()),
-        [GROUP, VNET, SUBNET]
-    );
+    assert_eq!(Vec::from_iter(azure.resources(GROUP).keys()), [GROUP, VNET, SUBNET]);
     assert_eq!(azure.delete(ENDPOINT), "ok");
     assert_eq!(azure.delete(GROUP), "ok");
     assert!(azure.resources(GROUP).is_empty());
@@ -87,15 +75,9 @@ fn a_subnet_being_created_blocks_its_siblings_and_its_users() {
     let azure = with_network();
     azure.remove(SUBNET);
     let _hold = azure.hold(SUBNET);
+    assert_eq!(azure.put(SUBNET, child(json!({"addressPrefix": "10.1.0.0/16"}))), "running");
     assert_eq!(
-        azure.put(SUBNET, child(json!({"addressPrefix": "10.1.0.0/16"}))),
-        "running"
-    );
-    assert_eq!(
-        azure.put(
-            &format!("{VNET}/subnets/b"),
-            child(json!({"addressPrefix": "10.2.0.0/16"}))
-        ),
+        azure.put(&format!("{VNET}/subnets/b"), child(json!({"addressPrefix": "10.2.0.0/16"}))),
         "AnotherOperationInProgress"
     );
     assert_eq!(azure.put(CLUSTER, cluster_body()), "RetryableError");

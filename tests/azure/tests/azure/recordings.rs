@@ -43,9 +43,7 @@ fn what_capz_sends_is_accepted_bar_the_known_cases() {
         }
     }
     let codes = Vec::from_iter(
-        refused
-            .iter()
-            .map(|(name, failure)| (name.as_str(), failure.code.as_str())),
+        refused.iter().map(|(name, failure)| (name.as_str(), failure.code.as_str())),
     );
     assert_eq!(codes, REFUSED, "{refused:#?}");
 }
@@ -56,13 +54,8 @@ fn every_pool_setting_is_accepted_once_the_missing_subnet_is_there() {
         return;
     };
     let puts = read(&case, "azure.json");
-    let (_, windows) = puts
-        .iter()
-        .find(|(id, _)| id.ends_with("/agentPools/win"))
-        .unwrap();
-    let subnet = windows["body"]["properties"]["vnetSubnetID"]
-        .as_str()
-        .unwrap();
+    let (_, windows) = puts.iter().find(|(id, _)| id.ends_with("/agentPools/win")).unwrap();
+    let subnet = windows["body"]["properties"]["vnetSubnetID"].as_str().unwrap();
     let azure = Azure::new();
     for (id, put) in in_order(puts.clone()) {
         assert_eq!(send(&azure, &id, &put), Ok(()));
@@ -83,11 +76,7 @@ fn in_order(mut puts: Vec<(String, Value)>) -> Vec<(String, Value)> {
 
 fn send(azure: &Azure, id: &str, put: &Value) -> Result<(), Failure> {
     let mut bodies = put.get("firstBody").into_iter().chain([&put["body"]]);
-    bodies.try_for_each(|body| {
-        azure
-            .poll(&azure.start(Method::PUT, id, body.clone()))
-            .unwrap()
-    })
+    bodies.try_for_each(|body| azure.poll(&azure.start(Method::PUT, id, body.clone())).unwrap())
 }
 
 fn play(azure: &Azure, case: &Path) -> Result<(), Failure> {
@@ -98,11 +87,8 @@ fn play(azure: &Azure, case: &Path) -> Result<(), Failure> {
         send(azure, &id, &put)?;
     }
     let made = BTreeSet::from_iter(azure.resources("").keys().map(|id| id.to_lowercase()));
-    let recorded = BTreeSet::from_iter(
-        read(case, "state.json")
-            .iter()
-            .map(|(id, _)| id.to_lowercase()),
-    );
+    let recorded =
+        BTreeSet::from_iter(read(case, "state.json").iter().map(|(id, _)| id.to_lowercase()));
     assert_eq!(made, recorded);
     Ok(())
 }

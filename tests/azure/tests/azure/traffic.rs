@@ -132,18 +132,11 @@ fn answers_agree_with_real_azure() {
     for file in std::fs::read_dir(folder).unwrap() {
         let file = file.unwrap();
         let mut replay = Replay::default();
-        for (index, line) in std::fs::read_to_string(file.path())
-            .unwrap()
-            .lines()
-            .enumerate()
-        {
+        for (index, line) in std::fs::read_to_string(file.path()).unwrap().lines().enumerate() {
             replay.exchange(&serde_json::from_str(line).unwrap());
             let place = format!("{}:{}", file.file_name().display(), index + 1);
             differences.extend(
-                replay
-                    .differences
-                    .drain(..)
-                    .map(|difference| format!("{place}: {difference}")),
+                replay.differences.drain(..).map(|difference| format!("{place}: {difference}")),
             );
         }
         met.append(&mut replay.met);
@@ -190,60 +183,39 @@ impl Replay {
             &json!(our_headers),
         );
         // AKS's own errors have no envelope.
-        let code = real["response"]["error"]["code"]
-            .as_str()
-            .or(real["response"]["code"].as_str());
+        let code = real["response"]["error"]["code"].as_str().or(real["response"]["code"].as_str());
         self.same("error", &json!(code), &json!(ours.error_code()));
         if code.is_none() && method != Method::DELETE {
             self.compare("", &real["response"], &ours.body);
         }
         if let Some(url) = headers[0].or(headers[1]) {
-            let operation = url[url.find("/subscriptions/").unwrap()..]
-                .split('?')
-                .next()
-                .unwrap();
+            let operation = url[url.find("/subscriptions/").unwrap()..].split('?').next().unwrap();
             let running = real["response"]["properties"]["provisioningState"] != "Succeeded";
-            self.operations.insert(
-                operation.to_lowercase(),
-                (ours, running.then(|| self.azure.hold(path))),
-            );
+            self.operations
+                .insert(operation.to_lowercase(), (ours, running.then(|| self.azure.hold(path))));
         }
     }
 
     fn poll(&mut self, operation: &str, real: &Value) {
         let (started, hold) = self.operations.get_mut(operation).unwrap();
         let done = real["status"] == 200
-            && real["response"]["status"]
-                .as_str()
-                .is_none_or(|status| status == "Succeeded");
+            && real["response"]["status"].as_str().is_none_or(|status| status == "Succeeded");
         if done {
             hold.take();
         }
         let ours = self.azure.end(started);
-        self.same(
-            "operation",
-            &json!(if done { "ok" } else { "running" }),
-            &json!(ours),
-        );
+        self.same("operation", &json!(if done { "ok" } else { "running" }), &json!(ours));
     }
 
     fn compare(&mut self, at: &str, real: &Value, ours: &Value) {
         if let (Some(real), Some(ours)) = (real.as_array(), ours.as_array()) {
-            self.same(
-                &format!("length of {at}"),
-                &real.len().into(),
-                &ours.len().into(),
-            );
+            self.same(&format!("length of {at}"), &real.len().into(), &ours.len().into());
             real.iter()
                 .zip(ours)
                 .for_each(|(real, ours)| self.compare(&format!("{at}[]"), real, ours));
             return;
         }
-        self.same(
-            &format!("{at} being a list"),
-            &real.is_array().into(),
-            &ours.is_array().into(),
-        );
+        self.same(&format!("{at} being a list"), &real.is_array().into(), &ours.is_array().into());
         for name in EQUAL.iter().filter(|name| !is_extra(at, name, real)) {
             self.same(&format!("{at}.{name}"), &real[name], &ours[name]);
         }
@@ -261,15 +233,10 @@ impl Replay {
 
     fn same(&mut self, what: &str, real: &Value, ours: &Value) {
         let form = |value: &Value| {
-            if *value == json!({}) {
-                "null".into()
-            } else {
-                value.to_string().to_lowercase()
-            }
+            if *value == json!({}) { "null".into() } else { value.to_string().to_lowercase() }
         };
         if form(real) != form(ours) {
-            self.differences
-                .push(format!("{what} is {real} in Azure and {ours} here"));
+            self.differences.push(format!("{what} is {real} in Azure and {ours} here"));
         }
     }
 }

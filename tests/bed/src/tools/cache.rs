@@ -25,16 +25,9 @@ pub(super) struct Step {
 
 impl Cache {
     pub(super) fn of_user() -> Result<Self> {
-        let folder = |name| {
-            env::var_os(name)
-                .map(PathBuf::from)
-                .filter(|path| path.is_absolute())
-        };
+        let folder = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
         let root = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
-        Ok(Self(
-            root.context("no cache folder: set XDG_CACHE_HOME or HOME")?
-                .join("capaso"),
-        ))
+        Ok(Self(root.context("no cache folder: set XDG_CACHE_HOME or HOME")?.join("capaso")))
     }
 
     pub(super) fn within(self, folder: &str) -> Self {
@@ -62,10 +55,7 @@ impl Cache {
         }
 
         let scratch = self.0.join(format!("{key}.partial"));
-        let step = Step {
-            output: scratch.join("output"),
-            scratch,
-        };
+        let step = Step { output: scratch.join("output"), scratch };
         // An interrupted attempt leaves its files behind.
         let _ = fs::remove_dir_all(&step.scratch);
         fs::create_dir_all(&step.output).with_context(context)?;
@@ -84,11 +74,7 @@ impl Step {
         let mut progress = Progress::new(doing.to_owned());
         loop {
             if let Some(status) = process.exit_status() {
-                ensure!(
-                    status.success(),
-                    "{doing} failed ({status}). {}",
-                    process.last_words()
-                );
+                ensure!(status.success(), "{doing} failed ({status}). {}", process.last_words());
                 return Ok(());
             }
             progress.wait();
@@ -104,23 +90,14 @@ struct Progress {
 
 impl Progress {
     fn new(doing: String) -> Self {
-        Self {
-            doing,
-            started: Instant::now(),
-            next: PROGRESS_EVERY,
-        }
+        Self { doing, started: Instant::now(), next: PROGRESS_EVERY }
     }
 
     fn wait(&mut self) {
         std::thread::sleep(POLL);
         if self.started.elapsed() >= self.next {
             let seconds = self.next.as_secs();
-            say(&format!(
-                "{}: {}:{:02} so far",
-                self.doing,
-                seconds / 60,
-                seconds % 60
-            ));
+            say(&format!("{}: {}:{:02} so far", self.doing, seconds / 60, seconds % 60));
             self.next += PROGRESS_EVERY;
         }
     }
@@ -164,16 +141,11 @@ mod tests {
         let cache = Cache(folder.path().into());
         let failed = cache.get("tool-v1", |step| {
             fs::write(step.output.join("half"), "")?;
-            step.run(
-                "Building",
-                Command::new("/bin/sh").args(["-c", "echo no space; exit 1"]),
-            )
+            step.run("Building", Command::new("/bin/sh").args(["-c", "echo no space; exit 1"]))
         });
         assert!(failed.unwrap_err().to_string().ends_with("no space"));
 
-        let entry = cache.get("tool-v1", |step| {
-            Ok(fs::write(step.output.join("tool"), "")?)
-        });
+        let entry = cache.get("tool-v1", |step| Ok(fs::write(step.output.join("tool"), "")?));
         let entry = entry.unwrap();
         assert!(entry.join("tool").exists() && !entry.join("half").exists());
     }

@@ -24,13 +24,9 @@ impl Module {
         let text = text.with_context(|| format!("cannot read {}", file.display()))?;
         let version = text.lines().find_map(|line| {
             let mut words = line.trim_start_matches("require").split_whitespace();
-            (words.next() == Some(self.path))
-                .then(|| words.next())
-                .flatten()
+            (words.next() == Some(self.path)).then(|| words.next()).flatten()
         });
-        Ok(version
-            .with_context(|| format!("{} lacks {}", file.display(), self.path))?
-            .to_owned())
+        Ok(version.with_context(|| format!("{} lacks {}", file.display(), self.path))?.to_owned())
     }
 
     /// Builds the package at `subpath` of the module.
@@ -39,9 +35,7 @@ impl Module {
         let folder = Cache::of_user()?.get(&format!("{name}-{version}"), |step| {
             let mut command = self.command(&go()?)?;
             command.args(["build", "-trimpath", "-ldflags=-s -w", "-o"]);
-            command
-                .arg(step.output.join(name))
-                .arg(format!("{}{subpath}", self.path));
+            command.arg(step.output.join(name)).arg(format!("{}{subpath}", self.path));
             // A build that is killed cannot clear away its temporary files.
             command.env("GOTMPDIR", &step.scratch);
             step.run(&format!("Building {name} {version}"), &mut command)
@@ -51,32 +45,19 @@ impl Module {
 
     /// The module's source folder, downloaded if need be.
     pub(super) fn source(&self) -> Result<PathBuf> {
-        let output = self
-            .command(&go()?)?
-            .args(["mod", "download", "-json", self.path])
-            .output()?;
+        let output =
+            self.command(&go()?)?.args(["mod", "download", "-json", self.path]).output()?;
         let said = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
-        ensure!(
-            output.status.success(),
-            "cannot download {}: {}",
-            self.path,
-            said.concat()
-        );
+        ensure!(output.status.success(), "cannot download {}: {}", self.path, said.concat());
         let module: Value = serde_json::from_slice(&output.stdout)?;
-        Ok(module["Dir"]
-            .as_str()
-            .context("go named no folder for the module")?
-            .into())
+        Ok(module["Dir"].as_str().context("go named no folder for the module")?.into())
     }
 
     /// A command for `go`, or for a program that calls it, with this module's pins in force.
     pub(super) fn command(&self, program: &Path) -> Result<Command> {
         go()?;
         let mut command = Command::new(program);
-        command
-            .current_dir(self.folder())
-            .env("CGO_ENABLED", "0")
-            .env("GOWORK", "off");
+        command.current_dir(self.folder()).env("CGO_ENABLED", "0").env("GOWORK", "off");
         Ok(command)
     }
 

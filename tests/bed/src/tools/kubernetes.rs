@@ -26,12 +26,8 @@ pub struct Kubernetes {
 /// installs them, from conda-forge or else from the official release, so that their versions agree.
 pub fn kubernetes() -> Result<Kubernetes> {
     let assets = env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from);
-    let asset = |name| {
-        assets
-            .as_ref()
-            .map(|folder| folder.join(name))
-            .filter(|file| file.is_file())
-    };
+    let asset =
+        |name| assets.as_ref().map(|folder| folder.join(name)).filter(|file| file.is_file());
     let [api_server, controller_manager, kubectl] =
         match PROGRAMS.map(|name| asset(name).or_else(|| on_path(name))) {
             [Some(first), Some(second), Some(third)] => [first, second, third],
@@ -40,11 +36,7 @@ pub fn kubernetes() -> Result<Kubernetes> {
                 PROGRAMS.map(|name| folder.join(name))
             }
         };
-    Ok(Kubernetes {
-        api_server,
-        controller_manager,
-        kubectl,
-    })
+    Ok(Kubernetes { api_server, controller_manager, kubectl })
 }
 
 fn install(step: &Step) -> Result<()> {
@@ -59,28 +51,16 @@ fn install(step: &Step) -> Result<()> {
         ("linux", "aarch64") => "arm64",
         _ => bail!("no Kubernetes release for this system: put {PROGRAMS:?} in KUBEBUILDER_ASSETS"),
     };
-    from_release(
-        step,
-        &format!("{RELEASES}/v{VERSION}/bin/linux/{architecture}"),
-    )
+    from_release(step, &format!("{RELEASES}/v{VERSION}/bin/linux/{architecture}"))
 }
 
 fn from_conda_forge(step: &Step, conda: &Path) -> Result<()> {
     let prefix = step.scratch.join("conda");
     let mut command = Command::new(conda);
-    command.args([
-        "create",
-        "--yes",
-        "--override-channels",
-        "--channel",
-        "conda-forge",
-    ]);
+    command.args(["create", "--yes", "--override-channels", "--channel", "conda-forge"]);
     command.arg("--prefix").arg(&prefix);
     command.args(["server", "client"].map(|part| format!("kubernetes-{part}={VERSION}")));
-    step.run(
-        &format!("Installing Kubernetes {VERSION} from conda-forge"),
-        &mut command,
-    )?;
+    step.run(&format!("Installing Kubernetes {VERSION} from conda-forge"), &mut command)?;
     for name in PROGRAMS {
         fs::copy(prefix.join("bin").join(name), step.output.join(name))
             .with_context(|| format!("conda-forge's packages lack {name}"))?;
@@ -94,30 +74,15 @@ fn from_release(step: &Step, release: &str) -> Result<()> {
     for name in PROGRAMS {
         let (program, checksum) = (step.output.join(name), step.scratch.join("sha256"));
         let mut command = Command::new(&curl);
-        command.args([
-            "--fail",
-            "--fail-early",
-            "--location",
-            "--silent",
-            "--show-error",
-        ]);
+        command.args(["--fail", "--fail-early", "--location", "--silent", "--show-error"]);
         command.args(["--noproxy", &no_proxy()]);
-        command
-            .arg("--output")
-            .arg(&checksum)
-            .arg(format!("{release}/{name}.sha256"));
-        command
-            .arg("--output")
-            .arg(&program)
-            .arg(format!("{release}/{name}"));
+        command.arg("--output").arg(&checksum).arg(format!("{release}/{name}.sha256"));
+        command.arg("--output").arg(&program).arg(format!("{release}/{name}"));
         step.run(&format!("Downloading {release}/{name}"), &mut command)?;
 
         let (published, actual) = (fs::read_to_string(checksum)?, digest(fs::read(&program)?));
         let published = published.split_whitespace().next().unwrap_or_default();
-        ensure!(
-            actual == published,
-            "{name} has the checksum {actual}, not {published}"
-        );
+        ensure!(actual == published, "{name} has the checksum {actual}, not {published}");
         fs::set_permissions(program, fs::Permissions::from_mode(0o755))?;
     }
     Ok(())
@@ -125,14 +90,8 @@ fn from_release(step: &Step, release: &str) -> Result<()> {
 
 /// The user's exemptions from their proxy, and loopback, which a proxy cannot reach.
 fn no_proxy() -> String {
-    let own = env::var("no_proxy")
-        .or_else(|_| env::var("NO_PROXY"))
-        .unwrap_or_default();
-    if own == "*" {
-        own
-    } else {
-        format!("127.0.0.1,{own}")
-    }
+    let own = env::var("no_proxy").or_else(|_| env::var("NO_PROXY")).unwrap_or_default();
+    if own == "*" { own } else { format!("127.0.0.1,{own}") }
 }
 
 #[cfg(test)]
@@ -168,23 +127,13 @@ mod tests {
         let cache = Cache(folder.path().into());
 
         let refused = cache.get("kubernetes", |step| from_release(step, &release("kubectl")));
-        assert!(
-            refused
-                .unwrap_err()
-                .to_string()
-                .starts_with("kubectl has the checksum")
-        );
+        assert!(refused.unwrap_err().to_string().starts_with("kubectl has the checksum"));
         assert!(!folder.path().join("kubernetes").exists());
 
-        let entry = cache
-            .get("kubernetes", |step| from_release(step, &release("")))
-            .unwrap();
+        let entry = cache.get("kubernetes", |step| from_release(step, &release(""))).unwrap();
         for name in PROGRAMS {
             assert_eq!(fs::read_to_string(entry.join(name)).unwrap(), name);
-            assert_eq!(
-                fs::metadata(entry.join(name)).unwrap().permissions().mode() & 0o777,
-                0o755
-            );
+            assert_eq!(fs::metadata(entry.join(name)).unwrap().permissions().mode() & 0o777, 0o755);
         }
     }
 }

@@ -20,30 +20,15 @@ use self::go::Module;
 pub use self::kubernetes::{Kubernetes, kubernetes};
 use crate::manifest;
 
-const ASO: Module = Module {
-    pins: "aso",
-    path: "github.com/Azure/azure-service-operator/v2",
-};
-const CLUSTER_API: Module = Module {
-    pins: "cluster-api",
-    path: "sigs.k8s.io/cluster-api",
-};
-const CONTROLLER_TOOLS: Module = Module {
-    pins: "controller-gen",
-    path: "sigs.k8s.io/controller-tools",
-};
-const ETCD: Module = Module {
-    pins: "etcd",
-    path: "go.etcd.io/etcd/server/v3",
-};
+const ASO: Module = Module { pins: "aso", path: "github.com/Azure/azure-service-operator/v2" };
+const CLUSTER_API: Module = Module { pins: "cluster-api", path: "sigs.k8s.io/cluster-api" };
+const CONTROLLER_TOOLS: Module =
+    Module { pins: "controller-gen", path: "sigs.k8s.io/controller-tools" };
+const ETCD: Module = Module { pins: "etcd", path: "go.etcd.io/etcd/server/v3" };
 
 /// The API groups of ASO whose CRDs are generated.
-const ASO_GROUPS: [&str; 4] = [
-    "containerservice",
-    "kubernetesconfiguration",
-    "network",
-    "resources",
-];
+const ASO_GROUPS: [&str; 4] =
+    ["containerservice", "kubernetesconfiguration", "network", "resources"];
 
 pub fn etcd() -> Result<PathBuf> {
     ETCD.program("etcd", "")
@@ -84,28 +69,15 @@ pub fn aso_crds() -> Result<PathBuf> {
 }
 
 fn aso_config() -> Result<PathBuf> {
-    let inputs = digest(format!(
-        "{} {}",
-        CONTROLLER_TOOLS.version()?,
-        ASO_GROUPS.join(" ")
-    ));
-    Cache::of_user()?.get(
-        &format!("aso-crds-{}-{inputs:.8}", ASO.version()?),
-        |step| {
-            let mut command = ASO.command(&controller_gen()?)?;
-            command.args(["crd:crdVersions=v1,allowDangerousTypes=true", "webhook"]);
-            command.args(ASO_GROUPS.map(|group| format!("paths={}/api/{group}/...", ASO.path)));
-            command.arg(format!(
-                "output:crd:dir={}",
-                step.output.join("crds").display()
-            ));
-            command.arg(format!(
-                "output:webhook:dir={}",
-                step.output.join("webhooks").display()
-            ));
-            step.run("Generating ASO's CRDs", &mut command)
-        },
-    )
+    let inputs = digest(format!("{} {}", CONTROLLER_TOOLS.version()?, ASO_GROUPS.join(" ")));
+    Cache::of_user()?.get(&format!("aso-crds-{}-{inputs:.8}", ASO.version()?), |step| {
+        let mut command = ASO.command(&controller_gen()?)?;
+        command.args(["crd:crdVersions=v1,allowDangerousTypes=true", "webhook"]);
+        command.args(ASO_GROUPS.map(|group| format!("paths={}/api/{group}/...", ASO.path)));
+        command.arg(format!("output:crd:dir={}", step.output.join("crds").display()));
+        command.arg(format!("output:webhook:dir={}", step.output.join("webhooks").display()));
+        step.run("Generating ASO's CRDs", &mut command)
+    })
 }
 
 /// ASO's CRD of this name, such as `resourcegroups.resources.azure.com`.
@@ -113,9 +85,7 @@ pub(crate) fn aso_crd(name: &str) -> Result<Vec<Value>> {
     let (plural, group) = name.split_once('.').context("a CRD's name has a dot")?;
     let config = aso_config()?;
     let key = config.file_name().unwrap_or_default().to_string_lossy();
-    as_json(&format!("{key}-{name}"), || {
-        Ok(config.join(format!("crds/{group}_{plural}.yaml")))
-    })
+    as_json(&format!("{key}-{name}"), || Ok(config.join(format!("crds/{group}_{plural}.yaml"))))
 }
 
 pub(crate) fn aso_webhooks() -> Result<Vec<Value>> {
@@ -126,18 +96,12 @@ pub(crate) fn aso_webhooks() -> Result<Vec<Value>> {
 
 pub(crate) fn cluster_api_crds() -> Result<Vec<Value>> {
     let key = format!("core-{}-crds", CLUSTER_API.version()?);
-    as_json(&key, || {
-        Ok(CLUSTER_API.source()?.join("core/config/crd/bases"))
-    })
+    as_json(&key, || Ok(CLUSTER_API.source()?.join("core/config/crd/bases")))
 }
 
 pub(crate) fn cluster_api_webhooks() -> Result<Vec<Value>> {
     let key = format!("core-{}-webhooks", CLUSTER_API.version()?);
-    as_json(&key, || {
-        Ok(CLUSTER_API
-            .source()?
-            .join("core/config/webhook/manifests.yaml"))
-    })
+    as_json(&key, || Ok(CLUSTER_API.source()?.join("core/config/webhook/manifests.yaml")))
 }
 
 /// Manifests, cached as JSON without descriptions: parsing megabytes of YAML, and serving their
@@ -146,10 +110,7 @@ fn as_json(key: &str, source: impl FnOnce() -> Result<PathBuf>) -> Result<Vec<Va
     let folder = Cache::of_user()?.within("json").get(key, |step| {
         let mut objects = Value::Array(manifest::read(&source()?)?);
         remove_descriptions(&mut objects);
-        Ok(fs::write(
-            step.output.join("objects.json"),
-            objects.to_string(),
-        )?)
+        Ok(fs::write(step.output.join("objects.json"), objects.to_string())?)
     })?;
     read_json(&folder.join("objects.json"))
 }
@@ -178,9 +139,7 @@ pub(crate) fn digest(content: impl AsRef<[u8]>) -> String {
 
 fn on_path(program: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH")?;
-    std::env::split_paths(&path)
-        .map(|folder| folder.join(program))
-        .find(|file| file.is_file())
+    std::env::split_paths(&path).map(|folder| folder.join(program)).find(|file| file.is_file())
 }
 
 /// Runs a tool's function off the runtime's threads.

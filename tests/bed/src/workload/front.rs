@@ -33,10 +33,7 @@ pub(super) struct Front {
 pub(super) fn acceptor(authority: &Authority) -> Result<TlsAcceptor> {
     let (certificate, key) = authority.issue()?;
     let key = PrivatePkcs8KeyDer::from(key.serialize_der());
-    #[allow(
-        deprecated,
-        reason = "ring is the provider that kube brings; loopback needs no better"
-    )]
+    #[allow(deprecated, reason = "ring is the provider that kube brings; loopback needs no better")]
     let config = rustls::ServerConfig::builder()
         .with_no_client_auth()
         .with_single_cert(vec![certificate.der().clone()], key.into())?;
@@ -48,12 +45,7 @@ impl Front {
         let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
         listener.set_nonblocking(true)?;
         let url = format!("https://{}", listener.local_addr()?);
-        let front = Self {
-            url,
-            token: random_token()?,
-            cluster_id: cluster_id.into(),
-            shared,
-        };
+        let front = Self { url, token: random_token()?, cluster_id: cluster_id.into(), shared };
         Ok((Arc::new(front), TcpListener::from_std(listener)?))
     }
 
@@ -85,18 +77,14 @@ impl Front {
         stream.set_nodelay(true)?;
         let stream = TokioIo::new(self.shared.tls.accept(stream).await?);
         let service = service_fn(|request| self.clone().answer(request));
-        Ok(http1::Builder::new()
-            .serve_connection(stream, service)
-            .await?)
+        Ok(http1::Builder::new().serve_connection(stream, service).await?)
     }
 
     async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Response<Body>> {
         let (mut head, body) = request.into_parts();
         head.headers.remove(HOST);
         let bearer = head.headers.remove(AUTHORIZATION);
-        let token = bearer
-            .as_ref()
-            .and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        let token = bearer.as_ref().and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
         if !token.is_some_and(|token| self.accepts(token)) {
             return refusal(StatusCode::UNAUTHORIZED, "Unauthorized");
         }
@@ -114,11 +102,7 @@ impl Front {
             }
         }
         let body = Body::from(body.collect().await?.to_bytes());
-        Ok(self
-            .shared
-            .backend
-            .send(Request::from_parts(head, body))
-            .await?)
+        Ok(self.shared.backend.send(Request::from_parts(head, body)).await?)
     }
 
     fn accepts(&self, token: &str) -> bool {
@@ -130,16 +114,10 @@ impl Front {
 
 /// Adds a requirement to a query's label selector.
 fn with_selector(query: Option<&str>, requirement: &str) -> String {
-    let pairs = query
-        .unwrap_or_default()
-        .split('&')
-        .filter(|pair| !pair.is_empty());
+    let pairs = query.unwrap_or_default().split('&').filter(|pair| !pair.is_empty());
     let (given, mut others): (Vec<_>, Vec<_>) =
         pairs.partition(|pair| pair.starts_with("labelSelector="));
-    let selector = match given
-        .first()
-        .filter(|pair| !pair.ends_with("labelSelector="))
-    {
+    let selector = match given.first().filter(|pair| !pair.ends_with("labelSelector=")) {
         Some(given) => format!("{given},{requirement}"),
         None => format!("labelSelector={requirement}"),
     };
@@ -152,8 +130,6 @@ fn refusal(status: StatusCode, reason: &str) -> Result<Response<Body>> {
         "apiVersion": "v1", "kind": "Status", "status": "Failure",
         "code": status.as_u16(), "reason": reason, "message": status.canonical_reason(),
     });
-    let response = Response::builder()
-        .status(status)
-        .header(CONTENT_TYPE, "application/json");
+    let response = Response::builder().status(status).header(CONTENT_TYPE, "application/json");
     Ok(response.body(Body::from(body.to_string().into_bytes()))?)
 }

@@ -66,19 +66,11 @@ impl Workload {
             unreachable: watch::Sender::default(),
         });
         let (fronts, tasks, runtime) = (Mutex::default(), Mutex::new(tasks), Handle::current());
-        let clusters = Arc::new(Clusters {
-            server,
-            shared,
-            fronts,
-            tasks,
-            runtime,
-        });
+        let clusters = Arc::new(Clusters { server, shared, fronts, tasks, runtime });
 
         let weak = Arc::downgrade(&clusters);
         azure.set_kubeconfig_source(move |id, credential| {
-            let clusters = weak
-                .upgrade()
-                .context("the workload API server has stopped");
+            let clusters = weak.upgrade().context("the workload API server has stopped");
             let kubeconfig = clusters.and_then(|clusters| clusters.kubeconfig(id, credential));
             kubeconfig.unwrap_or_else(|error| format!("# {error:#}\n"))
         });
@@ -112,10 +104,7 @@ impl Workload {
 
     /// The label that a Node made by hand needs in order to show in this cluster.
     pub fn node_label(cluster_id: &str) -> (&'static str, String) {
-        (
-            CLUSTER_LABEL,
-            format!("{:.16}", digest(cluster_id.to_lowercase())),
-        )
+        (CLUSTER_LABEL, format!("{:.16}", digest(cluster_id.to_lowercase())))
     }
 }
 

@@ -35,15 +35,9 @@ async fn follow(
     registered: &mut BTreeMap<String, Node>,
     objects: &Objects,
 ) -> Result<()> {
-    let nodes: BTreeMap<_, _> = nodes
-        .into_iter()
-        .map(|node| (node.name.clone(), node))
-        .collect();
-    let gone: Vec<_> = registered
-        .keys()
-        .filter(|name| !nodes.contains_key(*name))
-        .cloned()
-        .collect();
+    let nodes: BTreeMap<_, _> = nodes.into_iter().map(|node| (node.name.clone(), node)).collect();
+    let gone: Vec<_> =
+        registered.keys().filter(|name| !nodes.contains_key(*name)).cloned().collect();
     for name in gone {
         objects.delete("Node", "", &name).await?;
         registered.remove(&name);
@@ -74,9 +68,7 @@ async fn register(node: &Node, objects: &Objects) -> Result<()> {
     let applied: Value = objects.apply(&object).await?;
     if applied["status"]["nodeInfo"]["kubeletVersion"] != node.kubelet_version {
         let status = json!({"status": object["status"]});
-        objects
-            .patch("Node", "", &format!("{}/status", node.name), &status)
-            .await?;
+        objects.patch("Node", "", &format!("{}/status", node.name), &status).await?;
     }
     Ok(())
 }

@@ -32,9 +32,7 @@ pub async fn api_server(writes: &[Write]) -> Vec<Verdict> {
             json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}});
         objects.create(&object).await.unwrap();
         if let Some(old) = &write.old {
-            store(&objects, &within(&namespace, old))
-                .await
-                .expect(&write.name);
+            store(&objects, &within(&namespace, old)).await.expect(&write.name);
         }
     }
     for policy in shipped("manifests/policies") {
@@ -50,10 +48,7 @@ pub async fn api_server(writes: &[Write]) -> Vec<Verdict> {
                 let (kind, _, name) = Objects::identify(old).unwrap();
                 objects.delete(&kind, &namespace, name).await.map(drop)
             }
-            _ => objects
-                .apply(&within(&namespace, &write.new))
-                .await
-                .map(drop),
+            _ => objects.apply(&within(&namespace, &write.new)).await.map(drop),
         };
         verdicts.push(outcome.map_err(|error| format!("{error:#}")));
     }
@@ -71,12 +66,7 @@ async fn store(objects: &Objects, object: &Value) -> anyhow::Result<()> {
     if let Some(status) = object.get("status") {
         let (kind, namespace, name) = Objects::identify(object)?;
         objects
-            .patch(
-                &kind,
-                namespace,
-                &format!("{name}/status"),
-                &json!({"status": status}),
-            )
+            .patch(&kind, namespace, &format!("{name}/status"), &json!({"status": status}))
             .await?;
     }
     Ok(())
@@ -107,44 +97,22 @@ pub fn command(writes: &[Write]) -> Vec<Verdict> {
     let save = |side: &str, index: usize, object: &Value| {
         let object = within(&format!("case-{index}"), object);
         fs::create_dir_all(folder.path().join(side)).unwrap();
-        fs::write(
-            folder.path().join(side).join(file(index)),
-            object.to_string(),
-        )
-        .unwrap();
+        fs::write(folder.path().join(side).join(file(index)), object.to_string()).unwrap();
     };
-    for (index, write) in writes
-        .iter()
-        .enumerate()
-        .filter(|(_, write)| !write.new.is_null())
-    {
+    for (index, write) in writes.iter().enumerate().filter(|(_, write)| !write.new.is_null()) {
         save("new", index, &write.new);
         write.old.iter().for_each(|old| save("old", index, old));
     }
 
     let mut command = Command::new(capaso_binary().unwrap());
-    command
-        .env_clear()
-        .current_dir(&folder)
-        .args(["validate", "-f", "new", "--old", "old"]);
+    command.env_clear().current_dir(&folder).args(["validate", "-f", "new", "--old", "old"]);
     let output = command.output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(
-        output.status.code(),
-        Some(1),
-        "some writes are invalid:\n{text}"
-    );
+    assert_eq!(output.status.code(), Some(1), "some writes are invalid:\n{text}");
     (0..writes.len())
         .map(|index| {
-            let lines: Vec<_> = text
-                .lines()
-                .filter(|line| line.contains(&file(index)))
-                .collect();
-            if lines.is_empty() {
-                Ok(())
-            } else {
-                Err(lines.join("\n"))
-            }
+            let lines: Vec<_> = text.lines().filter(|line| line.contains(&file(index))).collect();
+            if lines.is_empty() { Ok(()) } else { Err(lines.join("\n")) }
         })
         .collect()
 }

@@ -19,10 +19,7 @@ type Refusal = Option<(String, String)>;
 
 fn corpus() -> (Vec<Write>, Vec<Refusal>) {
     let mut cases = Vec::new();
-    for file in CORPUS
-        .iter()
-        .flat_map(|text| manifest::parse(text).unwrap())
-    {
+    for file in CORPUS.iter().flat_map(|text| manifest::parse(text).unwrap()) {
         for (name, case) in file["cases"].as_object().unwrap() {
             let old = case.get("old").map(|patch| patched(&file["base"], patch));
             let new = patched(old.as_ref().unwrap_or(&file["base"]), &case["new"]);
@@ -38,11 +35,7 @@ fn patched(object: &Value, patch: &Value) -> Value {
     let mut object = object.clone();
     for (key, value) in patch.as_object().unwrap() {
         let is_outside_spec = matches!(key.as_str(), "metadata" | "status");
-        let target = if is_outside_spec {
-            &mut object
-        } else {
-            &mut object["spec"]
-        };
+        let target = if is_outside_spec { &mut object } else { &mut object["spec"] };
         json_patch::merge(target, &json!({key: value}));
     }
     object
@@ -60,10 +53,9 @@ fn assert_none(mistakes: &[String]) {
 async fn the_server_and_the_command_refuse_the_same_writes_for_the_same_reasons() {
     let (writes, refusals) = corpus();
     let mut mistakes = Vec::new();
-    for (judge, verdicts) in [
-        ("server", judges::api_server(&writes).await),
-        ("command", judges::command(&writes)),
-    ] {
+    for (judge, verdicts) in
+        [("server", judges::api_server(&writes).await), ("command", judges::command(&writes))]
+    {
         for ((write, refusal), verdict) in writes.iter().zip(&refusals).zip(verdicts) {
             match (refusal, &verdict) {
                 (None, Ok(())) => {}
@@ -86,20 +78,12 @@ fn the_corpus_breaks_every_rule() {
     for crd in shipped("crds") {
         let spec = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
         for rule in list(&spec["x-kubernetes-validations"]) {
-            rules.push(format!(
-                "spec{}: {}",
-                text(&rule["fieldPath"]),
-                text(&rule["message"])
-            ));
+            rules.push(format!("spec{}: {}", text(&rule["fieldPath"]), text(&rule["message"])));
         }
     }
     for policy in shipped("manifests/policies") {
         let validations = list(&policy["spec"]["validations"]);
-        rules.extend(
-            validations
-                .iter()
-                .map(|rule| text(&rule["message"]).to_owned()),
-        );
+        rules.extend(validations.iter().map(|rule| text(&rule["message"]).to_owned()));
     }
     assert!(!rules.is_empty());
 

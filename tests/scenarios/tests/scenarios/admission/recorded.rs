@@ -31,18 +31,9 @@ const DIFFERENCES: [(&str, &str); 17] = [
     ("cp update: enablePrivateCluster unset to false", DEFAULT),
     ("pool update: scaleSetPriority set", DEFAULT),
     ("pool update: enableUltraSSD set", DEFAULT),
-    (
-        "cp create: zone outside azmk8s.io",
-        "other clouds have other zones",
-    ),
-    (
-        "cp create: dnsServiceIP ends in .11",
-        "AKS takes other addresses too",
-    ),
-    (
-        "cp update: nothing changes, extension has a scope",
-        "an unchanged spec is never refused",
-    ),
+    ("cp create: zone outside azmk8s.io", "other clouds have other zones"),
+    ("cp create: dnsServiceIP ends in .11", "AKS takes other addresses too"),
+    ("cp update: nothing changes, extension has a scope", "an unchanged spec is never refused"),
     ("pool update: Windows pool becomes System", "AKS refuses it"),
 ];
 
@@ -53,17 +44,12 @@ async fn verdicts_are_those_of_capz_apart_from_the_listed_differences() {
     };
     let folder = PathBuf::from(folder).join("recordings");
     let crds = shipped("crds");
-    let is_served = |object: &Value| {
-        crds.iter()
-            .any(|crd| crd["spec"]["names"]["kind"] == object["kind"])
-    };
+    let is_served =
+        |object: &Value| crds.iter().any(|crd| crd["spec"]["names"]["kind"] == object["kind"]);
 
     // No rule reads other objects, so a line's `context` is left out.
     let (mut cases, mut unserved, mut differences) = (Vec::new(), 0, 0);
-    for line in fs::read_to_string(folder.join("admission-aks.jsonl"))
-        .unwrap()
-        .lines()
-    {
+    for line in fs::read_to_string(folder.join("admission-aks.jsonl")).unwrap().lines() {
         let line: Value = serde_json::from_str(line).unwrap();
         let (name, old) = (text(&line["name"]).to_owned(), line.get("old").cloned());
         if !is_served(old.as_ref().unwrap_or(&line["object"])) {
@@ -80,44 +66,26 @@ async fn verdicts_are_those_of_capz_apart_from_the_listed_differences() {
             ),
             None => assert!(!differs, "{name} leaves no room for a difference"),
         }
-        cases.push((
-            Write {
-                name,
-                old,
-                new: line["object"].clone(),
-            },
-            allowed,
-        ));
+        cases.push((Write { name, old, new: line["object"].clone() }, allowed));
     }
     assert_eq!(differences, DIFFERENCES.len());
-    eprintln!(
-        "{} recorded writes; skipped {unserved} of kinds that have no CRD",
-        cases.len()
-    );
+    eprintln!("{} recorded writes; skipped {unserved} of kinds that have no CRD", cases.len());
 
     for case in fs::read_dir(&folder).unwrap().map(Result::unwrap) {
         let name = case.file_name().into_string().unwrap();
         if name.starts_with("aks-") {
             let objects = manifest::read(&case.path().join("input.yaml")).unwrap();
             for new in objects.into_iter().filter(is_served) {
-                cases.push((
-                    Write {
-                        name: name.clone(),
-                        old: None,
-                        new,
-                    },
-                    true,
-                ));
+                cases.push((Write { name: name.clone(), old: None, new }, true));
             }
         }
     }
 
     let (writes, allowed): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
     let mut mistakes = Vec::new();
-    for (judge, verdicts) in [
-        ("server", judges::api_server(&writes).await),
-        ("command", judges::command(&writes)),
-    ] {
+    for (judge, verdicts) in
+        [("server", judges::api_server(&writes).await), ("command", judges::command(&writes))]
+    {
         for ((write, allowed), verdict) in writes.iter().zip(&allowed).zip(verdicts) {
             if verdict.is_ok() != *allowed {
                 mistakes.push(format!("{}: the {judge} said {verdict:?}", write.name));
