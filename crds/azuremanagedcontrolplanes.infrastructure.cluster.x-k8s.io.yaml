@@ -647,7 +647,9 @@ spec:
                           cluster that leaves out all of `subnet` gets `10.224.0.0/16`. Immutable.
                         type: string
                       name:
-                        description: The name of the subnet. Defaults to the name of the control plane. Immutable.
+                        description: >-
+                          The name of the subnet. Defaults to the name of the control plane, or of its
+                          template. Immutable.
                         type: string
                       privateEndpoints:
                         description: Private endpoints to create in the subnet. One that leaves the list is deleted.

@@ -355,7 +355,7 @@ spec:
                 - User
                 type: string
               name:
-                description: "The name of the pool in AKS: up to 12 lower-case letters and digits (6 for Windows), starting with a letter. Defaults to the name of this object. Immutable."
+                description: "The name of the pool in AKS: up to 12 lower-case letters and digits (6 for Windows), starting with a letter. Defaults to the name of this object, or of its template. Immutable."
                 type: string
               nodeLabels:
                 additionalProperties:

@@ -24,8 +24,8 @@ spec:
       resources:
       - azuremanagedmachinepools
   validations:
-  - expression: "variables.name.matches('^[a-z][a-z0-9]*$') && size(variables.name) <= ((has(object.spec.osType) ? object.spec.osType : '') == 'Windows' ? 6 : 12)"
-    message: "spec.name: AKS takes up to 12 lower-case letters and digits (6 for Windows), starting with a letter; set spec.name to such a name, since it defaults to metadata.name"
+  - expression: "!(has(object.spec.sku)) && (has(object.spec.name) ? object.spec.name : '') == '' || variables.name.matches('^[a-z][a-z0-9]*$') && size(variables.name) <= ((has(object.spec.osType) ? object.spec.osType : '') == 'Windows' ? 6 : 12)"
+    message: "spec.name: AKS takes up to 12 lower-case letters and digits (6 for Windows), starting with a letter; set spec.name to such a name, since it defaults to metadata.name, or under a ClusterClass to the name of the template"
   - expression: "(has(object.spec.mode) ? object.spec.mode : '') != 'System' || (has(object.spec.osType) ? object.spec.osType : '') != 'Windows'"
     message: "spec.mode: a System pool must run Linux; make this a User pool"
   - expression: "!(has(object.spec.scaling) && has(object.spec.scaling.maxSize)) || (has(object.spec.scaling) && has(object.spec.scaling.minSize) ? object.spec.scaling.minSize : 0) <= (has(object.spec.scaling) && has(object.spec.scaling.maxSize) ? object.spec.scaling.maxSize : 0)"
@@ -46,7 +46,7 @@ spec:
       <= ports[1] && ports[0] >= 1024 && ports[0] <= 60999 && ports[1] >= 32768 &&
       ports[1] <= 65000)
     message: "spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange: must be two ports in order, the first from 1024 to 60999 and the last from 32768 to 65000, such as \"32768 60999\""
-  - expression: "(has(object.spec.name) ? object.spec.name : '') == (has(variables.old.spec.name) ? variables.old.spec.name : '') || (has(object.spec.name) ? object.spec.name : '') + (has(variables.old.spec.name) ? variables.old.spec.name : '') == object.metadata.name && '' in [(has(object.spec.name) ? object.spec.name : ''), (has(variables.old.spec.name) ? variables.old.spec.name : '')]"
+  - expression: "(has(object.spec.name) ? object.spec.name : '') == (has(variables.old.spec.name) ? variables.old.spec.name : '') || (has(object.spec.name) ? object.spec.name : '') + (has(variables.old.spec.name) ? variables.old.spec.name : '') == variables.defaultName && '' in [(has(object.spec.name) ? object.spec.name : ''), (has(variables.old.spec.name) ? variables.old.spec.name : '')]"
     message: "spec.name: cannot be changed; restore the earlier value, or replace this object"
   - expression: "sets.equivalent((has(object.spec.availabilityZones) ? object.spec.availabilityZones : []), (has(variables.old.spec.availabilityZones) ? variables.old.spec.availabilityZones : []))"
     message: "spec.availabilityZones: cannot be changed; restore the earlier value, or replace this object"
@@ -57,7 +57,15 @@ spec:
   variables:
   - expression: "oldObject == null ? object : oldObject"
     name: old
-  - expression: "(has(object.spec.name) ? object.spec.name : '') != '' ? (has(object.spec.name) ? object.spec.name : '') : object.metadata.name"
+  - expression: "has(dyn(variables.old.metadata).annotations) && 'capaso/pinned' in dyn(variables.old.metadata).annotations ? dyn(variables.old.metadata).annotations['capaso/pinned'] : ''"
+    name: pinned
+  - expression: "has(dyn(variables.old.metadata).annotations) && 'cluster.x-k8s.io/cloned-from-name' in dyn(variables.old.metadata).annotations ? dyn(variables.old.metadata).annotations['cluster.x-k8s.io/cloned-from-name'] : ''"
+    name: template
+  - expression: "variables.template != '' ? variables.template : object.metadata.name"
+    name: namesake
+  - expression: "[variables.pinned.find('\"spec.name\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : variables.namesake)[0]"
+    name: defaultName
+  - expression: "(has(object.spec.name) ? object.spec.name : '') != '' ? (has(object.spec.name) ? object.spec.name : '') : variables.defaultName"
     name: name
   - expression: "(has(object.spec.linuxOSConfig) && has(object.spec.linuxOSConfig.sysctls) && has(object.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange) ? object.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange : '')"
     name: portRange

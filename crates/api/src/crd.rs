@@ -7,35 +7,130 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 use kube::CustomResourceExt;
 
 use crate::{
+    AzureAsoManagedCluster, AzureAsoManagedControlPlane, AzureAsoManagedMachinePool,
     AzureClusterIdentity, AzureManagedCluster, AzureManagedControlPlane, AzureManagedMachinePool,
     rules::{self, Scope},
+    template,
 };
 
-/// The kinds that CAPZ accepts without a spec.
-const SPEC_IS_OPTIONAL: [&str; 2] = ["AzureClusterIdentity", "AzureManagedCluster"];
+/// Every kind, each followed by its ClusterClass template.
+pub const KINDS: [&str; 13] = [
+    "AzureClusterIdentity",
+    "AzureManagedCluster",
+    "AzureManagedClusterTemplate",
+    "AzureManagedControlPlane",
+    "AzureManagedControlPlaneTemplate",
+    "AzureManagedMachinePool",
+    "AzureManagedMachinePoolTemplate",
+    "AzureASOManagedCluster",
+    "AzureASOManagedClusterTemplate",
+    "AzureASOManagedControlPlane",
+    "AzureASOManagedControlPlaneTemplate",
+    "AzureASOManagedMachinePool",
+    "AzureASOManagedMachinePoolTemplate",
+];
+
+/// The kinds, with their templates, that make no sense without a spec.
+const SPEC_IS_REQUIRED: [&str; 2] = ["AzureManagedControlPlane", "AzureManagedMachinePool"];
 
 /// The definitions of all kinds.
 pub fn crds() -> Vec<CustomResourceDefinition> {
-    let cluster = || column("Cluster", r".metadata.labels.cluster\.x-k8s\.io/cluster-name");
-    let age = || Column { type_: "date".into(), ..column("Age", ".metadata.creationTimestamp") };
-    let ready =
+    KINDS.into_iter().filter_map(crd).collect()
+}
+
+/// The definition of one of [`KINDS`]. Its last version is the stored one.
+pub fn crd(kind: &str) -> Option<CustomResourceDefinition> {
+    let made = kind.strip_suffix("Template").filter(|_| KINDS.contains(&kind));
+    let mut crd = match made {
+        Some(made) => template::of(derived(made)?)?,
+        None => derived(kind)?,
+    };
+    crd.spec.names.list_kind = Some(format!("{kind}List"));
+    crd.spec.names.short_names.take_if(|names| names.is_empty());
+
+    let version = crd.spec.versions.first_mut()?;
+    version.additional_printer_columns = columns(kind);
+    let root = version.schema.as_mut()?.open_api_v3_schema.as_mut()?;
+    tidy(root);
+    root.title = None;
+    root.properties.get_or_insert_default().extend(header());
+    if !SPEC_IS_REQUIRED.contains(&made.unwrap_or(kind)) {
+        root.required = None;
+    }
+    add_rules(spec_in(root, kind)?, kind);
+
+    if kind.starts_with("AzureASO") {
+        let mut older = version.clone();
+        (older.name, older.storage, older.deprecated) = ("v1alpha1".into(), false, Some(true));
+        older.deprecation_warning =
+            Some(format!("write {kind} as v1beta1, which has the same fields"));
+        crd.spec.versions.insert(0, older);
+    }
+    let versions: Vec<_> = crd.spec.versions.iter().map(|version| version.name.as_str()).collect();
+    crd.metadata.labels = Some(
+        [
+            // The key names Cluster API's contract, and the value our versions that fulfil it.
+            ("cluster.x-k8s.io/v1beta2".into(), versions.join("_")),
+            // clusterctl merges labels, so CAPZ's claim to the older contract has to be cancelled.
+            ("cluster.x-k8s.io/v1beta1".into(), String::new()),
+        ]
+        .into(),
+    );
+    Some(crd)
+}
+
+/// Where the fields that rules judge are, from the root of an object.
+pub fn spec_path(kind: &str) -> &'static str {
+    if kind.ends_with("Template") { "spec.template.spec" } else { "spec" }
+}
+
+pub(crate) fn spec_in<'a>(
+    root: &'a mut JSONSchemaProps,
+    kind: &str,
+) -> Option<&'a mut JSONSchemaProps> {
+    spec_path(kind)
+        .split('.')
+        .try_fold(root, |schema, name| schema.properties.as_mut()?.get_mut(name))
+}
+
+fn derived(kind: &str) -> Option<CustomResourceDefinition> {
+    Some(match kind {
+        "AzureClusterIdentity" => AzureClusterIdentity::crd(),
+        "AzureManagedCluster" => AzureManagedCluster::crd(),
+        "AzureManagedControlPlane" => AzureManagedControlPlane::crd(),
+        "AzureManagedMachinePool" => AzureManagedMachinePool::crd(),
+        "AzureASOManagedCluster" => AzureAsoManagedCluster::crd(),
+        "AzureASOManagedControlPlane" => AzureAsoManagedControlPlane::crd(),
+        "AzureASOManagedMachinePool" => AzureAsoManagedMachinePool::crd(),
+        _ => return None,
+    })
+}
+
+/// The classic kinds keep CAPZ's columns, which scripts may cut by position.
+fn columns(kind: &str) -> Option<Vec<Column>> {
+    let cluster = column("Cluster", r".metadata.labels.cluster\.x-k8s\.io/cluster-name");
+    let age = Column { type_: "date".into(), ..column("Age", ".metadata.creationTimestamp") };
+    let of_ready =
         |name, field| column(name, &format!(".status.conditions[?(@.type=='Ready')].{field}"));
-    let with_conditions = vec![
-        cluster(),
-        ready("Ready", "status"),
-        ready("Severity", "severity"),
-        ready("Reason", "reason"),
-        Column { priority: Some(1), ..ready("Message", "message") },
-        age(),
-    ];
-    vec![
-        define::<AzureClusterIdentity>(vec![column("Type", ".spec.type"), age()]),
-        define::<AzureManagedCluster>(vec![cluster(), column("Ready", ".status.ready"), age()]),
-        define::<AzureManagedControlPlane>(with_conditions.clone()),
-        define::<AzureManagedMachinePool>(
-            [with_conditions, vec![column("Mode", ".spec.mode")]].concat(),
-        ),
-    ]
+    let (ready, reason) = (of_ready("Ready", "status"), of_ready("Reason", "reason"));
+    let severity = of_ready("Severity", "severity");
+    let message = Column { priority: Some(1), ..of_ready("Message", "message") };
+    let version = column("Version", ".status.version");
+    let replicas = Column { type_: "integer".into(), ..column("Replicas", ".status.replicas") };
+    Some(match kind {
+        "AzureClusterIdentity" => vec![column("Type", ".spec.type"), age],
+        "AzureManagedCluster" => vec![cluster, column("Ready", ".status.ready"), age],
+        "AzureManagedControlPlane" => vec![cluster, ready, severity, reason, message, age],
+        "AzureManagedMachinePool" => {
+            vec![cluster, ready, severity, reason, message, age, column("Mode", ".spec.mode")]
+        }
+        "AzureASOManagedCluster" => vec![cluster, ready, reason, message, age],
+        "AzureASOManagedControlPlane" => vec![cluster, ready, reason, version, message, age],
+        "AzureASOManagedMachinePool" => {
+            vec![cluster, ready, reason, replicas, version, message, age]
+        }
+        _ => return None,
+    })
 }
 
 fn column(name: &str, json_path: &str) -> Column {
@@ -45,36 +140,6 @@ fn column(name: &str, json_path: &str) -> Column {
         type_: "string".into(),
         ..Column::default()
     }
-}
-
-fn define<K: CustomResourceExt>(columns: Vec<Column>) -> CustomResourceDefinition {
-    let mut crd = K::crd();
-    crd.metadata.labels = Some(
-        [
-            // The key names Cluster API's contract, and the value our version that fulfils it.
-            ("cluster.x-k8s.io/v1beta2".into(), "v1beta1".into()),
-            // clusterctl merges labels, so CAPZ's claim to the older contract has to be cancelled.
-            ("cluster.x-k8s.io/v1beta1".into(), String::new()),
-        ]
-        .into(),
-    );
-    crd.spec.names.list_kind = Some(format!("{}List", crd.spec.names.kind));
-    crd.spec.names.short_names.take_if(|names| names.is_empty());
-    for version in &mut crd.spec.versions {
-        version.additional_printer_columns = Some(columns.clone());
-        if let Some(root) = version.schema.as_mut().and_then(|s| s.open_api_v3_schema.as_mut()) {
-            tidy(root);
-            root.title = None;
-            root.properties.get_or_insert_default().extend(header());
-            if SPEC_IS_OPTIONAL.contains(&crd.spec.names.kind.as_str()) {
-                root.required = None;
-            }
-            if let Some(spec) = root.properties.as_mut().and_then(|fields| fields.get_mut("spec")) {
-                add_rules(spec, &crd.spec.names.kind);
-            }
-        }
-    }
-    crd
 }
 
 /// The API server needs none of these, but editors that check a file against the schema do.
@@ -93,7 +158,7 @@ fn add_rules(spec: &mut JSONSchemaProps, kind: &str) {
         .into_iter()
         .map(|rule| ValidationRule {
             rule: scope.expand(&rule.check),
-            field_path: rule.path.strip_prefix("spec").map(Into::into),
+            field_path: rule.path.strip_prefix(spec_path(kind)).map(Into::into),
             message: Some(rule.message),
             ..ValidationRule::default()
         })

@@ -6,6 +6,7 @@
 //! Defaults that are built from names belong to translation. Enumerations are strings whose values
 //! the schema lists, so that a stored object always parses.
 
+mod aso_managed;
 pub mod capi;
 mod control_plane;
 mod crd;
@@ -15,10 +16,17 @@ mod managed_cluster;
 mod policy;
 mod rules;
 mod status;
+mod template;
 
 pub use self::{
-    control_plane::*, crd::crds, identity::*, machine_pool::*, managed_cluster::*,
-    policy::policies, status::*,
+    aso_managed::*,
+    control_plane::*,
+    crd::{KINDS, crd, crds, spec_path},
+    identity::*,
+    machine_pool::*,
+    managed_cluster::*,
+    policy::{policies, policy},
+    status::*,
 };
 
 /// The API group of every kind.
@@ -30,6 +38,10 @@ pub const API_VERSION: &str = "infrastructure.cluster.x-k8s.io/v1beta1";
 /// The annotation in which the controller records defaults that must not move, as a JSON object
 /// from field path to string.
 pub const PINNED_ANNOTATION: &str = "capaso/pinned";
+
+/// The annotation in which Cluster API names the template that an object was made from. CAPZ fills
+/// a template's defaults from the template's name, so such an object takes them from there too.
+pub const TEMPLATE_ANNOTATION: &str = "cluster.x-k8s.io/cloned-from-name";
 
 /// Keeps a zero value out of the schema's defaults. CAPZ's schema requires these fields, but its
 /// webhook filled them with zeros, so manifests leave them out.

@@ -1,10 +1,10 @@
 //! The ValidatingAdmissionPolicies, for rules that a CRD cannot hold.
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::{Value, json};
 
 use crate::{
-    GROUP, crds,
+    GROUP, KINDS,
+    crd::{crd, spec_in, spec_path},
     rules::{self, Scope},
 };
 
@@ -16,26 +16,37 @@ const USER_CHANGED_SPEC: &str = "oldObject == null || \
     !(field in dyn(object.spec) && field in dyn(oldObject.spec) && \
     dyn(object.spec)[field] == dyn(oldObject.spec)[field])))";
 
+/// Cluster API learns whether a template has changed by applying it in a dry run with this mark.
+const TOPOLOGY_DRY_RUN: &str = "has(request.dryRun) && request.dryRun && \
+    has(object.metadata.annotations) && \
+    'topology.cluster.x-k8s.io/dry-run' in object.metadata.annotations";
+
 /// The ValidatingAdmissionPolicies, each followed by its binding.
 ///
 /// Each message of a policy starts with the path of its field, a colon and a space.
 pub fn policies() -> Vec<Value> {
-    crds().iter().filter_map(policy).flatten().collect()
+    KINDS.into_iter().filter_map(policy).flatten().collect()
 }
 
-fn policy(crd: &CustomResourceDefinition) -> Option<[Value; 2]> {
-    let rules = rules::of(&crd.spec.names.kind);
+/// The policy of one kind and its binding, if it needs one.
+pub fn policy(kind: &str) -> Option<[Value; 2]> {
+    let rules = rules::of(kind);
     if rules.in_policy.is_empty() {
         return None;
     }
-    let root = crd.spec.versions.first()?.schema.as_ref()?.open_api_v3_schema.as_ref()?;
+    let mut crd = crd(kind)?;
+    let root = crd.spec.versions.last_mut()?.schema.as_mut()?.open_api_v3_schema.as_mut()?;
     let scope = Scope {
-        schema: root.properties.as_ref()?.get("spec")?,
-        new: "object.spec",
-        old: "variables.old.spec",
+        schema: spec_in(root, kind)?,
+        new: &format!("object.{}", spec_path(kind)),
+        old: &format!("variables.old.{}", spec_path(kind)),
     };
+    let mut is_new = "oldObject == null".to_owned();
+    if kind.ends_with("Template") {
+        is_new += &format!(" || {TOPOLOGY_DRY_RUN}");
+    }
     // A new object stands in for its own past, so rules about change need no case for creation.
-    let old = ("old", "oldObject == null ? object : oldObject".to_owned());
+    let old = ("old", format!("{is_new} ? object : oldObject"));
     let variables: Vec<_> = [old]
         .iter()
         .chain(&rules.variables)

@@ -19,8 +19,15 @@ const FILLED_BY_WEBHOOK: [&str; 11] = [
     ".spec.virtualNetwork.subnet.name",
 ];
 
-const ADDED_TO_SPECS: [&str; 2] =
-    [".spec.fleetsMember.managerSubscriptionID", ".spec.virtualNetwork.managedByAKS"];
+/// Fields that CAPZ requires of a template, though a patch could supply them.
+const LEFT_TO_PATCHES: [&str; 5] =
+    [".spec.identityRef", ".spec.location", ".spec.mode", ".spec.sku", ".spec.version"];
+
+const ADDED_TO_SPECS: [&str; 3] = [
+    ".spec.fleetsMember.managerSubscriptionID",
+    ".spec.template.metadata",
+    ".spec.virtualNetwork.managedByAKS",
+];
 
 /// Each field by its path, with the keywords that decide what it accepts.
 fn flatten(schema: &Value, path: String, is_required: bool, fields: &mut BTreeMap<String, Value>) {
@@ -47,52 +54,70 @@ fn flatten(schema: &Value, path: String, is_required: bool, fields: &mut BTreeMa
     fields.insert(path, keywords.into());
 }
 
-fn fields(crd: &Value) -> BTreeMap<String, Value> {
+fn fields(version: &Value) -> BTreeMap<String, Value> {
     let mut fields = BTreeMap::new();
-    let root = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
     for part in ["spec", "status"] {
-        flatten(&root["properties"][part], format!(".{part}"), false, &mut fields);
+        if let Some(schema) = version["schema"]["openAPIV3Schema"]["properties"].get(part) {
+            flatten(schema, format!(".{part}"), false, &mut fields);
+        }
     }
     fields
 }
 
-fn columns(crd: &Value) -> Vec<[&Value; 4]> {
-    let columns = crd["spec"]["versions"][0]["additionalPrinterColumns"].as_array().unwrap();
-    columns
-        .iter()
-        .map(|column| ["name", "type", "jsonPath", "priority"].map(|key| &column[key]))
-        .collect()
+fn columns(version: &Value) -> Vec<[&Value; 4]> {
+    let columns = version["additionalPrinterColumns"].as_array().into_iter().flatten();
+    columns.map(|column| ["name", "type", "jsonPath", "priority"].map(|key| &column[key])).collect()
+}
+
+fn compare_fields(kind: &str, ours: &Value, theirs: &Value) {
+    let as_in_the_kind = |path: &str| path.replace(".spec.template.spec.", ".spec.");
+    let mut added = fields(ours);
+    for (path, mut keywords) in fields(theirs) {
+        let field = as_in_the_kind(&path);
+        if FILLED_BY_WEBHOOK.contains(&field.as_str())
+            || field != path && LEFT_TO_PATCHES.contains(&field.as_str())
+        {
+            keywords["required"] = json!(false);
+        }
+        assert_eq!(added.remove(&path), Some(keywords), "{kind} {path}");
+    }
+    added.retain(|path, _| {
+        path.starts_with(".spec")
+            && !ADDED_TO_SPECS.iter().any(|listed| as_in_the_kind(path).starts_with(listed))
+    });
+    assert_eq!(added, BTreeMap::new(), "{kind}");
 }
 
 #[test]
-fn every_kind_has_the_names_columns_and_fields_of_capz() {
+fn every_kind_has_the_names_versions_columns_and_fields_of_capz() {
     let Some(folder) = env::var_os("CAPASO_UPSTREAM") else {
         return eprintln!("skipped: CAPASO_UPSTREAM is not set");
     };
-    for crd in capaso_api::crds() {
-        let kind = &crd.spec.names.kind;
+    for kind in capaso_api::KINDS {
+        let crd = capaso_api::crd(kind).unwrap();
         let file = format!("upstream/capz-crds/{}_{}.yaml", crd.spec.group, crd.spec.names.plural);
-        let theirs: Value =
-            serde_saphyr::from_str(&fs::read_to_string(Path::new(&folder).join(file)).unwrap())
-                .unwrap();
-        let ours = json!(crd);
-        for part in
-            ["/spec/names", "/spec/scope", "/spec/versions/0/name", "/spec/versions/0/subresources"]
-        {
+        let text = fs::read_to_string(Path::new(&folder).join(file)).unwrap();
+        let (ours, mut theirs) = (json!(crd), serde_saphyr::from_str::<Value>(&text).unwrap());
+        // CAPZ gives its ASO-native kinds neither a category nor columns.
+        let is_native = kind.starts_with("AzureASO");
+        if is_native {
+            theirs["spec"]["names"]["categories"] = json!(["cluster-api"]);
+        }
+        for part in ["/metadata/name", "/spec/names", "/spec/scope"] {
             assert_eq!(ours.pointer(part), theirs.pointer(part), "{kind} {part}");
         }
-        assert_eq!(columns(&ours), columns(&theirs), "{kind}");
 
-        let mut added = fields(&ours);
-        for (path, mut keywords) in fields(&theirs) {
-            if FILLED_BY_WEBHOOK.contains(&path.as_str()) {
-                keywords["required"] = json!(false);
+        let [ours, theirs] =
+            [&ours, &theirs].map(|crd| crd["spec"]["versions"].as_array().unwrap());
+        assert_eq!(ours.len(), theirs.len(), "{kind}");
+        for (ours, theirs) in ours.iter().zip(theirs) {
+            for part in ["name", "served", "storage", "subresources"] {
+                assert_eq!(ours[part], theirs[part], "{kind} {part}");
             }
-            assert_eq!(added.remove(&path), Some(keywords), "{kind} {path}");
+            if !is_native {
+                assert_eq!(columns(ours), columns(theirs), "{kind}");
+            }
+            compare_fields(kind, ours, theirs);
         }
-        added.retain(|path, _| {
-            path.starts_with(".spec") && !ADDED_TO_SPECS.contains(&path.as_str())
-        });
-        assert_eq!(added, BTreeMap::new(), "{kind}");
     }
 }

@@ -41,7 +41,8 @@ impl Default for VirtualNetwork {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Subnet {
-    /// The name of the subnet. Defaults to the name of the control plane. Immutable.
+    /// The name of the subnet. Defaults to the name of the control plane, or of its template.
+    /// Immutable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// The address range of a new subnet, inside that of the network. An overlay cluster that

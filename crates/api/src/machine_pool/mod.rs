@@ -32,7 +32,7 @@ const QUANTITY: &str = r"^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[n
 #[serde(rename_all = "camelCase")]
 pub struct AzureManagedMachinePoolSpec {
     /// The name of the pool in AKS: up to 12 lower-case letters and digits (6 for Windows),
-    /// starting with a letter. Defaults to the name of this object. Immutable.
+    /// starting with a letter. Defaults to the name of this object, or of its template. Immutable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// `System` pools run the cluster's own pods. A cluster needs at least one, and they run Linux.

@@ -1,7 +1,8 @@
 //! The rules that every AzureManagedControlPlane must keep.
 
-use super::{Rule, Rules, between, control_plane_update as update, matches, rule};
-use crate::PINNED_ANNOTATION;
+use super::{
+    Rule, Rules, between, control_plane_update as update, entry, matches, pinned_or, rule,
+};
 
 const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
 
@@ -15,28 +16,20 @@ pub fn rules() -> Rules {
     }
 }
 
-/// Defaults come from the old object, so that a request cannot move one along with its field.
 fn variables() -> Vec<(&'static str, String)> {
-    let entry = |object: &str, map: &str, key: &str| {
-        let map = format!("dyn({object}.metadata).{map}");
-        format!("has({map}) && '{key}' in {map} ? {map}['{key}'] : ''")
-    };
-    // CEL cannot parse JSON. No name or address range holds a quote, so a pattern is enough.
-    let pinned_or = |field: &str, default: &str| {
-        format!(
-            r#"[variables.pinned.find('"spec.{field}" *: *"[^"]+"')].map(pin, pin != '' ? pin.split('"')[3] : {default})[0]"#
-        )
-    };
+    // CAPZ gives a template the flat ranges in either mode.
     let by_mode = |overlay: &str, flat: &str| {
-        format!("($old.networkPluginMode == 'overlay' ? '{overlay}' : '{flat}')")
+        format!(
+            "($old.networkPluginMode == 'overlay' && variables.template == '' ? '{overlay}' : '{flat}')"
+        )
     };
     let or =
         |field: &str, default: &str| format!("${field} != '' ? ${field} : variables.{default}");
     vec![
-        ("pinned", entry("variables.old", "annotations", PINNED_ANNOTATION)),
         ("cluster", entry("object", "labels", CLUSTER_LABEL)),
         ("oldCluster", entry("variables.old", "labels", CLUSTER_LABEL)),
         ("defaultGroup", pinned_or("resourceGroupName", "variables.oldCluster")),
+        ("defaultSubnet", pinned_or("virtualNetwork.subnet.name", "variables.namesake")),
         ("defaultMember", pinned_or("fleetsMember.name", "variables.oldCluster")),
         (
             "defaultVnetCIDR",
@@ -67,6 +60,7 @@ fn names() -> Vec<Rule> {
             check: "!object.metadata.name.matches('microsoft|windows')".into(),
             message: "Azure reserves the words microsoft and windows; choose a name without them"
                 .into(),
+            in_templates: true,
         },
         matches(
             "version",
@@ -77,12 +71,14 @@ fn names() -> Vec<Rule> {
             "dnsPrefix",
             "^[a-zA-Z0-9][a-zA-Z0-9-]{0,52}[a-zA-Z0-9]$",
             "must be 2 to 54 letters, digits or hyphens, with no hyphen at either end",
-        ),
+        )
+        .not_in_templates(),
         matches(
             "fleetsMember.name",
             "^[a-z0-9]([a-z0-9-]*[a-z0-9])?$",
             "must be lower-case letters, digits or hyphens, with no hyphen at either end",
-        ),
+        )
+        .not_in_templates(),
         // The end of the zone's name differs between clouds, so it is left to Azure.
         matches(
             "apiServerAccessProfile.privateDNSZone",
@@ -105,7 +101,8 @@ fn traffic() -> Vec<Rule> {
             "networkPluginMode",
             "$networkPluginMode != 'overlay' || $networkPlugin != 'kubenet'",
             "overlay does not work with kubenet; remove it, or set networkPlugin to azure",
-        ),
+        )
+        .not_in_templates(),
         rule(
             "networkDataplane",
             "$networkDataplane != 'cilium' || $networkPluginMode == 'overlay' && $networkPolicy == 'cilium'",
@@ -142,12 +139,12 @@ fn security() -> Vec<Rule> {
             "identity.userAssignedIdentityResourceID",
             "($identity.type == 'UserAssigned') == ($identity.userAssignedIdentityResourceID != '')",
             "goes with the type UserAssigned; set both or neither",
-        ),
+        ).not_in_templates(),
         rule(
             "disableLocalAccounts",
             "!has($disableLocalAccounts) || has($aadProfile)",
             "needs Entra sign-in; add aadProfile, or remove this field",
-        ),
+        ).not_in_templates(),
         rule(
             "securityProfile.azureKeyVaultKms",
             "!has($securityProfile.azureKeyVaultKms) || $identity.type == 'UserAssigned'",

@@ -32,49 +32,50 @@ pub fn in_schema() -> Vec<Rule> {
         immutable("apiServerAccessProfile.enablePrivateClusterPublicFQDN"),
         immutable_or("networkDataplane", "'azure'"),
         immutable_or("outboundType", "'loadBalancer'"),
-        immutable_or("azureEnvironment", "'AzurePublicCloud'"),
-        immutable_once_set("disableLocalAccounts"),
+        immutable_or("azureEnvironment", "'AzurePublicCloud'").not_in_templates(),
+        immutable_once_set("disableLocalAccounts").not_in_templates(),
         // An empty key asks for a generated one, and a missing key for none.
         rule(
             "sshPublicKey",
             "has($sshPublicKey) == has($old.sshPublicKey) && $sshPublicKey == $old.sshPublicKey",
             IMMUTABLE,
-        ),
+        ).not_in_templates(),
         rule(
             "networkPluginMode",
             "$networkPluginMode != 'overlay' || $old.networkPluginMode == 'overlay' || $old.networkPolicy == ''",
             "cannot become overlay in a cluster that has a networkPolicy; remove it, or replace the cluster",
-        ),
+        ).not_in_templates(),
         rule(
             "aadProfile.adminGroupObjectIDs",
             "!has($aadProfile) || size($aadProfile.adminGroupObjectIDs) > 0 || size($old.aadProfile.adminGroupObjectIDs) == 0",
             "cannot be emptied; keep at least one group",
         ),
         stays("aadProfile", "put it back"),
-        stays("autoUpgradeProfile.upgradeChannel", "set it to none instead"),
+        stays("autoUpgradeProfile.upgradeChannel", "set it to none instead").not_in_templates(),
         stays("securityProfile.azureKeyVaultKms", DISABLE),
         stays("securityProfile.defender", "set securityMonitoring.enabled to false instead"),
         stays("securityProfile.imageCleaner", DISABLE),
         stays("securityProfile.workloadIdentity", DISABLE),
         stays_on("aadProfile.managed"),
-        stays_on("oidcIssuerProfile.enabled"),
+        stays_on("oidcIssuerProfile.enabled").not_in_templates(),
     ]
 }
 
 pub fn in_policy() -> Vec<Rule> {
     let mut rules = vec![
-        immutable_or("dnsPrefix", "object.metadata.name"),
-        immutable_or("virtualNetwork.name", "object.metadata.name"),
-        immutable_or("virtualNetwork.subnet.name", "object.metadata.name"),
-        immutable_in_group("resourceGroupName", "variables.defaultGroup"),
-        immutable_in_group("virtualNetwork.resourceGroup", "variables.group"),
+        immutable_or("dnsPrefix", "object.metadata.name").not_in_templates(),
+        immutable_or("virtualNetwork.name", "object.metadata.name").not_in_templates(),
+        immutable_or("virtualNetwork.subnet.name", "variables.defaultSubnet"),
+        immutable_in_group("resourceGroupName", "variables.defaultGroup").not_in_templates(),
+        immutable_in_group("virtualNetwork.resourceGroup", "variables.group").not_in_templates(),
         immutable_in_group(
             "nodeResourceGroupName",
             "'MC_' + variables.group + '_' + object.metadata.name + '_' + $old.location",
-        ),
+        )
+        .not_in_templates(),
         immutable_range("virtualNetwork.cidrBlock", "variables.defaultVnetCIDR"),
         immutable_range("virtualNetwork.subnet.cidrBlock", "variables.defaultSubnetCIDR"),
-        immutable_block("httpProxyConfig"),
+        immutable_block("httpProxyConfig").not_in_templates(),
         // The default depends on the Cluster, which a rule cannot see, but always ends in 10.
         rule(
             "dnsServiceIP",
@@ -97,12 +98,14 @@ pub fn in_policy() -> Vec<Rule> {
                 same_or("fleetsMember.name", "variables.defaultMember")
             ),
             "cannot be changed within a fleet; remove fleetsMember to leave, then join again",
-        ),
+        )
+        .not_in_templates(),
         rule(
             "addonProfiles",
             "$old.addonProfiles.all(was, $addonProfiles.exists(it, it.name == was.name))",
             "an add-on cannot be removed, because AKS would keep it; set enabled to false instead",
-        ),
+        )
+        .not_in_templates(),
     ];
     rules.extend(version());
     rules.extend(extensions());
@@ -148,7 +151,8 @@ fn version() -> [Rule; 2] {
                 ranks(&format!("$version, $old.version, {upgraded}"))
             ),
             "is below the version that AKS has upgraded to; use status.autoUpgradeVersion or later",
-        ),
+        )
+        .not_in_templates(),
     ]
 }
 

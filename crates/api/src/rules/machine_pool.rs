@@ -2,7 +2,7 @@
 
 use super::{
     IMMUTABLE, Rule, Rules, between, immutable, immutable_block, immutable_once_set, immutable_or,
-    matches, rule,
+    matches, pinned_or, rule,
 };
 
 pub fn rules() -> Rules {
@@ -10,7 +10,8 @@ pub fn rules() -> Rules {
         in_schema: in_schema(),
         in_policy: in_policy(),
         variables: vec![
-            ("name", "$name != '' ? $name : object.metadata.name".into()),
+            ("defaultName", pinned_or("name", "variables.namesake")),
+            ("name", "$name != '' ? $name : variables.defaultName".into()),
             ("portRange", "$linuxOSConfig.sysctls.netIpv4IPLocalPortRange".into()),
         ],
     }
@@ -47,7 +48,7 @@ fn in_schema() -> Vec<Rule> {
         immutable_or("scaleSetPriority", "'Regular'"),
         immutable_or("kubeletDiskType", "'OS'"),
         immutable_once_set("enableFIPS"),
-        immutable_once_set("enableEncryptionAtHost"),
+        immutable_once_set("enableEncryptionAtHost").not_in_templates(),
         // The default is in the control plane, which a rule cannot see.
         rule("subnetName", "$old.subnetName == '' || $subnetName == $old.subnetName", IMMUTABLE),
     ]
@@ -55,12 +56,14 @@ fn in_schema() -> Vec<Rule> {
 
 fn in_policy() -> Vec<Rule> {
     vec![
+        // Only a template can lack a size. It is then a blank, whose name comes from a patch too.
         rule(
             "name",
-            "variables.name.matches('^[a-z][a-z0-9]*$') && \
+            "!has($sku) && $name == '' || variables.name.matches('^[a-z][a-z0-9]*$') && \
              size(variables.name) <= ($osType == 'Windows' ? 6 : 12)",
             "AKS takes up to 12 lower-case letters and digits (6 for Windows), starting with a \
-             letter; set spec.name to such a name, since it defaults to metadata.name",
+             letter; set spec.name to such a name, since it defaults to metadata.name, or under a \
+             ClusterClass to the name of the template",
         ),
         rule(
             "mode",
@@ -76,7 +79,7 @@ fn in_policy() -> Vec<Rule> {
             "subnetName",
             "^[a-zA-Z0-9][a-zA-Z0-9._-]{0,78}[a-zA-Z0-9]$",
             "must be 2 to 80 letters, digits, dots, hyphens or underscores, with a letter or digit at each end",
-        ),
+        ).not_in_templates(),
         matches(
             "nodePublicIPPrefixID",
             "(?i)^/?subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft[.]Network/publicIPPrefixes/[^/]+$",
@@ -102,7 +105,7 @@ fn in_policy() -> Vec<Rule> {
             "must be two ports in order, the first from 1024 to 60999 and the last from 32768 to \
              65000, such as \"32768 60999\"",
         ),
-        immutable_or("name", "object.metadata.name"),
+        immutable_or("name", "variables.defaultName"),
         rule(
             "availabilityZones",
             "sets.equivalent($availabilityZones, $old.availabilityZones)",

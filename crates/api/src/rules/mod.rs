@@ -9,6 +9,8 @@
 //! | `$old.a.b` | The same before the update |
 //! | `has($a.b)` | Whether the field is there |
 //!
+//! A template has the rules of its kind, apart from those marked `not_in_templates`.
+//!
 //! Rules that need another object or a parser belong to translation.
 
 mod control_plane;
@@ -18,6 +20,7 @@ mod machine_pool;
 mod scope;
 
 pub use self::scope::Scope;
+use crate::{PINNED_ANNOTATION, TEMPLATE_ANNOTATION};
 
 /// The rules of one kind.
 #[derive(Default)]
@@ -37,21 +40,77 @@ pub struct Rule {
     pub check: String,
     /// The rule and the remedy, worded to follow the path.
     pub message: String,
+    in_templates: bool,
+}
+
+impl Rule {
+    /// For a field that templates lack, and for what CAPZ lets a template leave to its patches.
+    fn not_in_templates(self) -> Self {
+        Self { in_templates: false, ..self }
+    }
 }
 
 pub fn of(kind: &str) -> Rules {
-    match kind {
+    let made = kind.strip_suffix("Template");
+    let mut rules = match made.unwrap_or(kind) {
         "AzureClusterIdentity" => identity::rules(),
         "AzureManagedControlPlane" => control_plane::rules(),
         "AzureManagedMachinePool" => machine_pool::rules(),
         _ => Rules::default(),
-    }
+    };
+    // Defaults come from the old object, so that a request cannot move one along with its field.
+    let template = match made {
+        Some(_) => "object.metadata.name".into(),
+        None => entry("variables.old", "annotations", TEMPLATE_ANNOTATION),
+    };
+    let shared = [
+        ("pinned", entry("variables.old", "annotations", PINNED_ANNOTATION)),
+        ("template", template),
+        ("namesake", "variables.template != '' ? variables.template : object.metadata.name".into()),
+    ];
+    rules.variables.splice(..0, shared);
+    if made.is_some() { for_template(rules) } else { rules }
+}
+
+/// Rules about change go to the policy, since only that can recognize Cluster API's dry run.
+fn for_template(rules: Rules) -> Rules {
+    let moved = |rules: Vec<Rule>| {
+        rules.into_iter().filter(|rule| rule.in_templates).map(|rule| {
+            match rule.path.strip_prefix("spec.") {
+                Some(field) => Rule { path: format!("spec.template.spec.{field}"), ..rule },
+                None => rule,
+            }
+        })
+    };
+    let (mut in_policy, in_schema): (Vec<_>, _) =
+        moved(rules.in_schema).partition(|rule| rule.check.contains("$old."));
+    in_policy.extend(moved(rules.in_policy));
+    Rules { in_schema, in_policy, variables: rules.variables }
+}
+
+/// A label or annotation, or an empty string.
+fn entry(object: &str, map: &str, key: &str) -> String {
+    let map = format!("dyn({object}.metadata).{map}");
+    format!("has({map}) && '{key}' in {map} ? {map}['{key}'] : ''")
+}
+
+/// What the controller has pinned for a field, or else the CEL expression `default`.
+fn pinned_or(field: &str, default: &str) -> String {
+    // CEL cannot parse JSON. No name or address range holds a quote, so a pattern is enough.
+    format!(
+        r#"[variables.pinned.find('"spec.{field}" *: *"[^"]+"')].map(pin, pin != '' ? pin.split('"')[3] : {default})[0]"#
+    )
 }
 
 const IMMUTABLE: &str = "cannot be changed; restore the earlier value, or replace this object";
 
 fn rule(field: &str, check: impl Into<String>, message: impl Into<String>) -> Rule {
-    Rule { path: format!("spec.{field}"), check: check.into(), message: message.into() }
+    Rule {
+        path: format!("spec.{field}"),
+        check: check.into(),
+        message: message.into(),
+        in_templates: true,
+    }
 }
 
 /// A string that is empty or matches a pattern.

@@ -1,8 +1,9 @@
 //! docs/api.md: every field of the CRDs, as tables.
 
+use std::collections::BTreeSet;
 use std::fs;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::root;
@@ -14,7 +15,8 @@ const INTRODUCTION: &str = "\
 
 # API reference
 
-Every kind is namespaced, in `infrastructure.cluster.x-k8s.io/v1beta1`. `kubectl explain` shows the same text.
+Every kind is namespaced, in `infrastructure.cluster.x-k8s.io/v1beta1`. The `AzureASO` kinds are served as `v1alpha1` too.
+`kubectl explain` shows the same text.
 A default inside a block applies only when the block is present.
 ";
 
@@ -45,12 +47,53 @@ fn render() -> Result<String> {
             sections += &format!(" Short name: `{short_name}`.");
         }
         sections += "\n";
+        if let Some(made) = kind.strip_suffix("Template") {
+            sections += &template(made, schema)?;
+            continue;
+        }
         for part in ["spec", "status"] {
             sections += &format!("\n| Field of `{part}` | Type | Description |\n|---|---|---|\n");
             sections += &rows(&schema["properties"][part], "");
         }
     }
     Ok(format!("{INTRODUCTION}\n{contents}{sections}"))
+}
+
+/// Tells only how a template differs from the kind that it makes.
+fn template(made: &str, schema: &Value) -> Result<String> {
+    let crd = capaso_api::crd(made).with_context(|| format!("there is no kind {made}"))?;
+    let version = serde_json::to_value(crd.spec.versions.last())?;
+    let of_kind = paths(&version["schema"]["openAPIV3Schema"]["properties"]["spec"], "");
+    let own =
+        paths(&schema["properties"]["spec"]["properties"]["template"]["properties"]["spec"], "");
+    let mut text = format!(
+        "\n`spec.template.metadata` takes `labels` and `annotations`. `spec.template.spec` is the \
+         `spec` of an [{made}](#{}), with no top-level field required.\n",
+        made.to_lowercase()
+    );
+    for (words, all, others) in [("lacks", &of_kind, &own), ("also accepts", &own, &of_kind)] {
+        let differs = |path: &str| all.contains(path) && !others.contains(path);
+        let names: Vec<_> = all
+            .iter()
+            .filter(|path| {
+                differs(path) && !path.rsplit_once('.').is_some_and(|(block, _)| differs(block))
+            })
+            .map(|path| format!("`{path}`"))
+            .collect();
+        if !names.is_empty() {
+            text += &format!("It {words} {}.\n", names.join(", "));
+        }
+    }
+    Ok(text)
+}
+
+fn paths(block: &Value, prefix: &str) -> BTreeSet<String> {
+    let fields = block["properties"].as_object().into_iter().flatten();
+    fields
+        .flat_map(|(name, field)| {
+            paths(field, &format!("{prefix}{name}.")).into_iter().chain([format!("{prefix}{name}")])
+        })
+        .collect()
 }
 
 /// Required fields come first, and a block's fields follow it.

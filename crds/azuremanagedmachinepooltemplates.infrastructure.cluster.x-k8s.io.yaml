@@ -1,0 +1,469 @@
+# Generated from crates/api by `cargo xtask generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  labels:
+    cluster.x-k8s.io/v1beta1: ""
+    cluster.x-k8s.io/v1beta2: v1beta1
+  name: azuremanagedmachinepooltemplates.infrastructure.cluster.x-k8s.io
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    categories:
+    - cluster-api
+    kind: AzureManagedMachinePoolTemplate
+    listKind: AzureManagedMachinePoolTemplateList
+    plural: azuremanagedmachinepooltemplates
+    shortNames:
+    - ammpt
+    singular: azuremanagedmachinepooltemplate
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: What a ClusterClass makes an AzureManagedMachinePool from.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              template:
+                description: The AzureManagedMachinePool to make for each cluster, before patches.
+                properties:
+                  metadata:
+                    description: What to add to its metadata.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations to add.
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels to add.
+                        type: object
+                    type: object
+                  spec:
+                    description: The node pool that should exist. Its size and version come from the MachinePool.
+                    properties:
+                      additionalTags:
+                        additionalProperties:
+                          type: string
+                        description: Azure tags for the pool.
+                        type: object
+                      asoManagedClustersAgentPoolPatches:
+                        description: >-
+                          JSON merge patches, in JSON or YAML, applied in order to the ASO
+                          ManagedClustersAgentPool. They reach settings that have no field here.
+                        items:
+                          type: string
+                        type: array
+                      availabilityZones:
+                        description: The zones to spread the nodes over. Immutable.
+                        items:
+                          type: string
+                        type: array
+                      enableEncryptionAtHost:
+                        description: Encrypts temporary disks and disk caches on the host. Immutable once set.
+                        type: boolean
+                      enableFIPS:
+                        description: Uses an OS image with FIPS-validated cryptography. Immutable once set.
+                        type: boolean
+                      enableNodePublicIP:
+                        description: Gives each node a public address. Immutable.
+                        type: boolean
+                      enableUltraSSD:
+                        description: Lets the nodes attach Ultra Disks. Immutable.
+                        type: boolean
+                      kubeletConfig:
+                        description: The settings of the kubelet. Immutable.
+                        properties:
+                          allowedUnsafeSysctls:
+                            description: >-
+                              Unsafe sysctls that pods may set, out of `kernel.shm*`, `kernel.msg*`,
+                              `kernel.sem`, `fs.mqueue.*` and `net.*`.
+                            items:
+                              type: string
+                            type: array
+                          containerLogMaxFiles:
+                            description: The most log files to keep for a container.
+                            format: int64
+                            minimum: 2.0
+                            type: integer
+                          containerLogMaxSizeMB:
+                            description: The size at which a container's log is rotated.
+                            format: int64
+                            type: integer
+                          cpuCfsQuota:
+                            description: Enforces the CPU limits of containers.
+                            type: boolean
+                          cpuCfsQuotaPeriod:
+                            description: The period over which CPU limits are measured, in milliseconds, such as `100ms`.
+                            type: string
+                          cpuManagerPolicy:
+                            description: "`static` gives whole cores to Guaranteed pods that ask for them."
+                            enum:
+                            - none
+                            - static
+                            type: string
+                          failSwapOn:
+                            description: Stops the kubelet on a node with swap. Must be false to use a swap file.
+                            type: boolean
+                          imageGcHighThreshold:
+                            description: The percentage of disk use at which unused images are removed.
+                            format: int64
+                            maximum: 100.0
+                            minimum: 0.0
+                            type: integer
+                          imageGcLowThreshold:
+                            description: The percentage of disk use at which their removal stops.
+                            format: int64
+                            maximum: 100.0
+                            minimum: 0.0
+                            type: integer
+                          podMaxPids:
+                            description: The most processes in a pod, or -1 for no limit.
+                            format: int64
+                            minimum: -1.0
+                            type: integer
+                          topologyManagerPolicy:
+                            description: How strictly a pod's resources are kept on one NUMA node.
+                            enum:
+                            - none
+                            - best-effort
+                            - restricted
+                            - single-numa-node
+                            type: string
+                        type: object
+                      kubeletDiskType:
+                        description: The disk that holds images, logs and `emptyDir` volumes. Immutable.
+                        enum:
+                        - OS
+                        - Temporary
+                        type: string
+                      linuxOSConfig:
+                        description: The settings of the Linux kernel. Immutable.
+                        properties:
+                          swapFileSizeMB:
+                            description: >-
+                              The size of a swap file on each node. Needs `kubeletConfig.failSwapOn` set to
+                              false.
+                            format: int64
+                            minimum: 1.0
+                            type: integer
+                          sysctls:
+                            description: Kernel parameters.
+                            properties:
+                              fsAioMaxNr:
+                                description: "`fs.aio-max-nr`, the limit on asynchronous I/O requests."
+                                format: int64
+                                maximum: 6553500.0
+                                minimum: 65536.0
+                                type: integer
+                              fsFileMax:
+                                description: "`fs.file-max`, the limit on open files of the node."
+                                format: int64
+                                maximum: 12000500.0
+                                minimum: 8192.0
+                                type: integer
+                              fsInotifyMaxUserWatches:
+                                description: "`fs.inotify.max_user_watches`, the limit on file watches of a user."
+                                format: int64
+                                maximum: 2097152.0
+                                minimum: 781250.0
+                                type: integer
+                              fsNrOpen:
+                                description: "`fs.nr_open`, the limit on open files of a process."
+                                format: int64
+                                maximum: 20000500.0
+                                minimum: 8192.0
+                                type: integer
+                              kernelThreadsMax:
+                                description: "`kernel.threads-max`, the limit on threads."
+                                format: int64
+                                maximum: 513785.0
+                                minimum: 20.0
+                                type: integer
+                              netCoreNetdevMaxBacklog:
+                                description: "`net.core.netdev_max_backlog`, the queue of received packets."
+                                format: int64
+                                maximum: 3240000.0
+                                minimum: 1000.0
+                                type: integer
+                              netCoreOptmemMax:
+                                description: "`net.core.optmem_max`, the bytes of ancillary data of a socket."
+                                format: int64
+                                maximum: 4194304.0
+                                minimum: 20480.0
+                                type: integer
+                              netCoreRmemDefault:
+                                description: "`net.core.rmem_default`, the initial receive buffer in bytes."
+                                format: int64
+                                maximum: 134217728.0
+                                minimum: 212992.0
+                                type: integer
+                              netCoreRmemMax:
+                                description: "`net.core.rmem_max`, the largest receive buffer in bytes."
+                                format: int64
+                                maximum: 134217728.0
+                                minimum: 212992.0
+                                type: integer
+                              netCoreSomaxconn:
+                                description: "`net.core.somaxconn`, the queue of connections to accept."
+                                format: int64
+                                maximum: 3240000.0
+                                minimum: 4096.0
+                                type: integer
+                              netCoreWmemDefault:
+                                description: "`net.core.wmem_default`, the initial send buffer in bytes."
+                                format: int64
+                                maximum: 134217728.0
+                                minimum: 212992.0
+                                type: integer
+                              netCoreWmemMax:
+                                description: "`net.core.wmem_max`, the largest send buffer in bytes."
+                                format: int64
+                                maximum: 134217728.0
+                                minimum: 212992.0
+                                type: integer
+                              netIpv4IPLocalPortRange:
+                                description: "`net.ipv4.ip_local_port_range`, as `first last`. The first port is from 1024 to 60999, the last from 32768 to 65000."
+                                type: string
+                              netIpv4NeighDefaultGcThresh1:
+                                description: "`net.ipv4.neigh.default.gc_thresh1`, the ARP entries that are always kept."
+                                format: int64
+                                maximum: 80000.0
+                                minimum: 128.0
+                                type: integer
+                              netIpv4NeighDefaultGcThresh2:
+                                description: "`net.ipv4.neigh.default.gc_thresh2`, the soft limit on ARP entries."
+                                format: int64
+                                maximum: 90000.0
+                                minimum: 512.0
+                                type: integer
+                              netIpv4NeighDefaultGcThresh3:
+                                description: "`net.ipv4.neigh.default.gc_thresh3`, the hard limit on ARP entries."
+                                format: int64
+                                maximum: 100000.0
+                                minimum: 1024.0
+                                type: integer
+                              netIpv4TCPFinTimeout:
+                                description: "`net.ipv4.tcp_fin_timeout`, the seconds that a half-closed connection is kept."
+                                format: int64
+                                maximum: 120.0
+                                minimum: 5.0
+                                type: integer
+                              netIpv4TCPKeepaliveProbes:
+                                description: "`net.ipv4.tcp_keepalive_probes`, the unanswered probes that end a connection."
+                                format: int64
+                                maximum: 15.0
+                                minimum: 1.0
+                                type: integer
+                              netIpv4TCPKeepaliveTime:
+                                description: "`net.ipv4.tcp_keepalive_time`, the idle seconds before the first probe."
+                                format: int64
+                                maximum: 432000.0
+                                minimum: 30.0
+                                type: integer
+                              netIpv4TCPMaxSynBacklog:
+                                description: "`net.ipv4.tcp_max_syn_backlog`, the queue of half-open connections."
+                                format: int64
+                                maximum: 3240000.0
+                                minimum: 128.0
+                                type: integer
+                              netIpv4TCPMaxTwBuckets:
+                                description: "`net.ipv4.tcp_max_tw_buckets`, the limit on sockets in TIME-WAIT."
+                                format: int64
+                                maximum: 1440000.0
+                                minimum: 8000.0
+                                type: integer
+                              netIpv4TCPTwReuse:
+                                description: "`net.ipv4.tcp_tw_reuse`, whether new connections may take sockets in TIME-WAIT."
+                                type: boolean
+                              netIpv4TCPkeepaliveIntvl:
+                                description: "`net.ipv4.tcp_keepalive_intvl`, the seconds between probes."
+                                format: int64
+                                maximum: 75.0
+                                minimum: 1.0
+                                type: integer
+                              netNetfilterNfConntrackBuckets:
+                                description: "`net.netfilter.nf_conntrack_buckets`, the hash size of connection tracking."
+                                format: int64
+                                maximum: 147456.0
+                                minimum: 65536.0
+                                type: integer
+                              netNetfilterNfConntrackMax:
+                                description: "`net.netfilter.nf_conntrack_max`, the limit on tracked connections."
+                                format: int64
+                                maximum: 1048576.0
+                                minimum: 131072.0
+                                type: integer
+                              vmMaxMapCount:
+                                description: "`vm.max_map_count`, the limit on memory mappings of a process."
+                                format: int64
+                                maximum: 262144.0
+                                minimum: 65530.0
+                                type: integer
+                              vmSwappiness:
+                                description: "`vm.swappiness`, how readily memory is swapped out."
+                                format: int64
+                                maximum: 100.0
+                                minimum: 0.0
+                                type: integer
+                              vmVfsCachePressure:
+                                description: "`vm.vfs_cache_pressure`, how readily directory and inode caches are dropped."
+                                format: int64
+                                maximum: 500.0
+                                minimum: 1.0
+                                type: integer
+                            type: object
+                          transparentHugePageDefrag:
+                            description: When the kernel compacts memory to get a huge page.
+                            enum:
+                            - always
+                            - defer
+                            - defer+madvise
+                            - madvise
+                            - never
+                            type: string
+                          transparentHugePageEnabled:
+                            description: Which memory may use transparent huge pages.
+                            enum:
+                            - always
+                            - madvise
+                            - never
+                            type: string
+                        type: object
+                      maxPods:
+                        description: The most pods on a node, from 10 to 250. Immutable.
+                        format: int64
+                        type: integer
+                      mode:
+                        description: "`System` pools run the cluster's own pods. A cluster needs at least one, and they run Linux."
+                        enum:
+                        - System
+                        - User
+                        type: string
+                      name:
+                        description: "The name of the pool in AKS: up to 12 lower-case letters and digits (6 for Windows), starting with a letter. Defaults to the name of this object, or of its template. Immutable."
+                        type: string
+                      nodeLabels:
+                        additionalProperties:
+                          type: string
+                        description: Labels for the Nodes. The prefix `kubernetes.azure.com` belongs to AKS.
+                        type: object
+                      nodePublicIPPrefixID:
+                        description: The ARM ID of the prefix that those addresses come from. Immutable.
+                        type: string
+                      osDiskSizeGB:
+                        description: The size of the OS disk. With 0 AKS decides. Immutable.
+                        format: int64
+                        type: integer
+                      osDiskType:
+                        default: Managed
+                        description: Whether the OS disk is a managed disk or on the VM's host. Immutable.
+                        enum:
+                        - Ephemeral
+                        - Managed
+                        type: string
+                      osType:
+                        default: Linux
+                        description: The operating system. Immutable.
+                        enum:
+                        - Linux
+                        - Windows
+                        type: string
+                      scaleDownMode:
+                        default: Delete
+                        description: Whether a VM that is no longer needed is deleted or only stopped.
+                        enum:
+                        - Deallocate
+                        - Delete
+                        type: string
+                      scaleSetPriority:
+                        description: "`Spot` VMs cost less, and Azure can take them back. Immutable."
+                        enum:
+                        - Regular
+                        - Spot
+                        type: string
+                      scaling:
+                        description: Turns on the autoscaler, which then sets the MachinePool's replicas.
+                        properties:
+                          maxSize:
+                            description: The most nodes.
+                            format: int64
+                            type: integer
+                          minSize:
+                            description: The fewest nodes. A `User` pool may go to 0.
+                            format: int64
+                            type: integer
+                        type: object
+                      sku:
+                        description: The VM size, such as `Standard_D2s_v3`. Immutable.
+                        type: string
+                      spotMaxPrice:
+                        description: >-
+                          The most to pay for a spot VM, in US dollars an hour, such as `"0.05"`. With -1
+                          it is the regular price.
+                        pattern: >-
+                          ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      subnetName:
+                        description: >-
+                          An existing subnet of the cluster's network. Defaults to the control plane's
+                          subnet. Immutable once set.
+                        type: string
+                      taints:
+                        description: Taints for the Nodes.
+                        items:
+                          description: A taint for each Node of a pool.
+                          properties:
+                            effect:
+                              description: What happens to pods that do not tolerate it.
+                              enum:
+                              - NoSchedule
+                              - NoExecute
+                              - PreferNoSchedule
+                              type: string
+                            key:
+                              description: The key of the taint.
+                              type: string
+                            value:
+                              description: The value of the taint, which may be empty.
+                              type: string
+                          required:
+                          - effect
+                          - key
+                          type: object
+                        type: array
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .maxPods
+                      message: must be from 10 to 250; leave it out for the default
+                      rule: "!(has(self.maxPods)) || (has(self.maxPods) ? self.maxPods : 0) >= 10 && (has(self.maxPods) ? self.maxPods : 0) <= 250"
+                    - fieldPath: .nodePublicIPPrefixID
+                      message: needs public addresses; set enableNodePublicIP to true
+                      rule: "(has(self.nodePublicIPPrefixID) ? self.nodePublicIPPrefixID : '') == '' || (has(self.enableNodePublicIP) ? self.enableNodePublicIP : false)"
+                    - fieldPath: .kubeletConfig.imageGcLowThreshold
+                      message: must not be above imageGcHighThreshold; lower it
+                      rule: "!(has(self.kubeletConfig) && has(self.kubeletConfig.imageGcHighThreshold)) || (has(self.kubeletConfig) && has(self.kubeletConfig.imageGcLowThreshold) ? self.kubeletConfig.imageGcLowThreshold : 0) <= (has(self.kubeletConfig) && has(self.kubeletConfig.imageGcHighThreshold) ? self.kubeletConfig.imageGcHighThreshold : 0)"
+                    - fieldPath: .linuxOSConfig.swapFileSizeMB
+                      message: needs a kubelet that tolerates swap; set kubeletConfig.failSwapOn to false
+                      rule: "!(has(self.linuxOSConfig) && has(self.linuxOSConfig.swapFileSizeMB)) || (has(self.kubeletConfig) && has(self.kubeletConfig.failSwapOn)) && !(has(self.kubeletConfig) && has(self.kubeletConfig.failSwapOn) ? self.kubeletConfig.failSwapOn : false)"
+                required:
+                - spec
+                type: object
+            required:
+            - template
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
