@@ -41,6 +41,12 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.namespace
+        - name: AZURE_FEDERATED_TOKEN_FILE
+          value: /var/run/secrets/azure/tokens/azure-identity-token
+        volumeMounts:
+        - name: azure-identity-token
+          mountPath: /var/run/secrets/azure/tokens
+          readOnly: true
         ports:
         - name: health
           containerPort: 9440
@@ -65,3 +71,11 @@ spec:
           capabilities:
             drop: [ALL]
         terminationMessagePolicy: FallbackToLogsOnError
+      volumes:
+      # Read only with --entra-tokens, and of no use until an identity trusts this ServiceAccount.
+      - name: azure-identity-token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: api://AzureADTokenExchange
+              path: azure-identity-token

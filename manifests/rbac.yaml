@@ -43,11 +43,58 @@ rules:
 - apiGroups: [cluster.x-k8s.io]
   resources: [machinepools]
   verbs: [list, watch, patch]
+# All of ASO's groups, since `spec.resources` may hold any of its kinds. RBAC has no `*.azure.com`.
 - apiGroups:
+  - alertsmanagement.azure.com
+  - apimanagement.azure.com
+  - app.azure.com
+  - appconfiguration.azure.com
+  - authorization.azure.com
+  - batch.azure.com
+  - botservice.azure.com
+  - cache.azure.com
+  - cdn.azure.com
+  - cognitiveservices.azure.com
+  - communication.azure.com
+  - compute.azure.com
+  - containerinstance.azure.com
+  - containerregistry.azure.com
   - containerservice.azure.com
+  - databasewatcher.azure.com
+  - datafactory.azure.com
+  - dataprotection.azure.com
+  - dbformysql.azure.com
+  - dbforpostgresql.azure.com
+  - devices.azure.com
+  - documentdb.azure.com
+  - entra.azure.com
+  - eventgrid.azure.com
+  - eventhub.azure.com
+  - insights.azure.com
+  - keyvault.azure.com
   - kubernetesconfiguration.azure.com
+  - kusto.azure.com
+  - machinelearningservices.azure.com
+  - managedidentity.azure.com
+  - monitor.azure.com
   - network.azure.com
+  - network.frontdoor.azure.com
+  - notificationhubs.azure.com
+  - operationalinsights.azure.com
+  - portal.azure.com
+  - quota.azure.com
+  - redhatopenshift.azure.com
   - resources.azure.com
+  - search.azure.com
+  - security.azure.com
+  - servicebus.azure.com
+  - servicelinker.azure.com
+  - signalrservice.azure.com
+  - sql.azure.com
+  - storage.azure.com
+  - subscription.azure.com
+  - synapse.azure.com
+  - web.azure.com
   resources: ["*"]
   verbs: [list, watch, create, patch, delete]
 # Credentials and kubeconfigs. The watch carries metadata only; `get` fetches the few that are used.
