@@ -170,7 +170,8 @@ async fn client(secret: &SecretData) -> Result<Client, &'static str> {
     }
     let config =
         kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
-    let config = kube::Config { default_retry: false, ..config.map_err(|_| UNUSABLE)? };
+    let mut config = config.map_err(|_| UNUSABLE)?;
+    config.default_retry = false;
     Client::try_from(config).map_err(|_| UNUSABLE)
 }
 

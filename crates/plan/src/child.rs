@@ -79,7 +79,8 @@ impl Child {
         SHAREABLE.iter().any(|kind| Kind::aso(*kind) == self.object.key.kind)
     }
 
-    pub(crate) fn credential(&self) -> Option<&str> {
+    /// The name of its credential Secret.
+    pub fn credential(&self) -> Option<&str> {
         self.object.annotation(annotation::CREDENTIAL).map(unblock_credential)
     }
 

@@ -56,6 +56,11 @@ impl<'a> Observed<'a> {
         })
     }
 
+    /// Another owner's children of some kinds.
+    pub fn children_of(&self, owner: &Key, kinds: &[Kind]) -> Vec<Child> {
+        controlled_by(self.view, owner, kinds).map(Child::new).collect()
+    }
+
     /// The objects of a kind that carry this cluster's label.
     pub fn in_cluster(&self, kind: Kind) -> Vec<Arc<Object>> {
         let term = Term::in_cluster(&kind.name, self.namespace(), &self.cluster_name);
@@ -126,6 +131,14 @@ pub(crate) fn children_of<'a>(
     view: &'a dyn View,
     owner: &'a Key,
 ) -> impl Iterator<Item = Arc<Object>> + 'a {
+    controlled_by(view, owner, provider.child_kinds())
+}
+
+fn controlled_by<'a>(
+    view: &'a dyn View,
+    owner: &'a Key,
+    kinds: &'a [Kind],
+) -> impl Iterator<Item = Arc<Object>> + 'a {
     let term = Term::children_of(&owner.namespace, &owner.kind.name, &owner.name);
-    view.find(provider.child_kinds(), term).filter(|object| object.is_controlled_by(owner))
+    view.find(kinds, term).filter(|object| object.is_controlled_by(owner))
 }

@@ -1,1 +1,61 @@
+//! Every Azure rule: what each kind of CAPZ's API means in ASO objects, and how their statuses read
+//! back.
+//!
+//! ```text
+//!  AzureManagedControlPlane ──> group, network, private_endpoint, managed_cluster, fleet, extension
+//!  AzureManagedMachinePool  ──> agent_pool
+//!  AzureManagedCluster      ──> (only the endpoint)
+//! ```
+//!
+//! One Azure resource is one function that returns an [`Entry`](capaso_plan::Entry). When it is
+//! created, whose it is and how it goes are not decided here, but in `capaso_plan`.
 
+mod aks;
+mod control_plane;
+mod existing;
+mod fields;
+mod identity;
+mod infrastructure_cluster;
+pub mod kinds;
+mod machine_pool;
+mod names;
+mod patch;
+mod removed;
+mod ssh;
+mod tags;
+
+use std::sync::Arc;
+
+use capaso_plan::{Object, Problem, Provider};
+
+/// What the operator decides for all clusters.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// For a control plane that names no subscription.
+    pub default_subscription: Option<String>,
+    /// Where an identity's Secret may be, besides the identity's own namespace. `*` is anywhere.
+    pub identity_secret_namespaces: Vec<String>,
+    /// Whether Entra may be asked for the tokens of clusters without local accounts.
+    pub entra_tokens: bool,
+    /// Whether a sovereign cloud's endpoints go into the credential Secret.
+    pub cloud_endpoints: bool,
+}
+
+/// The providers of the three AzureManaged* kinds.
+pub fn classic(settings: &Settings) -> Vec<Box<dyn Provider>> {
+    let settings = Arc::new(settings.clone());
+    vec![
+        Box::new(control_plane::ControlPlane(settings.clone())),
+        Box::new(machine_pool::MachinePool(settings)),
+        Box::new(infrastructure_cluster::InfrastructureCluster),
+    ]
+}
+
+/// What is wrong with one object by itself, and is beyond admission because it takes a parser.
+pub fn check(object: &Object) -> Result<(), Problem> {
+    match &object.key.kind {
+        kind if *kind == kinds::CONTROL_PLANE => control_plane::check(&object.spec()?),
+        kind if *kind == kinds::MACHINE_POOL => machine_pool::check(&object.spec()?),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,207 @@
+//! AzureManagedControlPlane: the AKS cluster, and all that it stands in or has attached.
+
+mod extension;
+mod fleet;
+mod managed_cluster;
+mod network;
+mod private_endpoint;
+mod profiles;
+pub(crate) mod site;
+
+use std::sync::Arc;
+
+use capaso_api::AzureManagedControlPlaneSpec;
+use capaso_aso::status::ManagedCluster;
+use capaso_aso::{Outcome, kind, without_empty_values};
+use capaso_plan::{
+    Child, Entry, Intent, Key, Kind, Observed, Plan, Problem, Provider, Secret, Teardown,
+};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha224};
+
+use self::site::{Site, credential_name};
+use crate::aks::{self, kubeconfig};
+use crate::fields::{self, text};
+use crate::identity::{self, Cloud, Identity};
+use crate::{Settings, kinds, patch, ssh};
+
+const FINALIZER: &str = "azuremanagedcontrolplane.infrastructure.cluster.x-k8s.io";
+
+static CHILD_KINDS: [Kind; 7] = [
+    Kind::aso(kind::RESOURCE_GROUP),
+    Kind::aso(kind::VIRTUAL_NETWORK),
+    Kind::aso(kind::SUBNET),
+    Kind::aso(kind::MANAGED_CLUSTER),
+    Kind::aso(kind::PRIVATE_ENDPOINT),
+    Kind::aso(kind::FLEET_MEMBER),
+    Kind::aso(kind::EXTENSION),
+];
+static HELD_KINDS: [Kind; 2] = [Kind::SECRET, kinds::IDENTITY];
+
+pub(crate) struct ControlPlane(pub Arc<Settings>);
+
+impl Provider for ControlPlane {
+    fn kind(&self) -> Kind {
+        kinds::CONTROL_PLANE
+    }
+
+    fn child_kinds(&self) -> &[Kind] {
+        &CHILD_KINDS
+    }
+
+    fn finalizer(&self) -> Option<&'static str> {
+        Some(FINALIZER)
+    }
+
+    fn hold(&self, owner: &Key) -> Option<(String, &[Kind])> {
+        Some((hold_finalizer(FINALIZER, owner), &HELD_KINDS))
+    }
+
+    fn translate(&self, seen: &Observed) -> Result<Plan, Problem> {
+        let mut site = Site::of(seen, &seen.owner, &self.0)?;
+        let mut plan = Plan::default();
+        let signed_in = credentials(seen, &site, &self.0).map(|(identity, secrets)| {
+            plan.holds.push(identity);
+            plan.secrets.extend(secrets);
+        });
+        // CAPZ's name for the condition that reports a refused namespace.
+        let refused = signed_in.as_ref().is_err_and(|it| it.reason == identity::NOT_ALLOWED);
+        let r#type = if refused { "NetworkInfrastructureReady" } else { "IdentityReady" };
+        plan.conditions.push((r#type, signed_in.clone()));
+
+        plan.entries = network::entries(seen, &site);
+        // Nothing is made for a cluster that may turn out to exist, in a network of its own.
+        if !site.cluster.as_ref().is_some_and(|it| it.is_owned() || it.outcome == Outcome::NotFound)
+        {
+            let surroundings = plan.entries.iter_mut().filter(|entry| entry.id != site.group);
+            surroundings.for_each(|entry| entry.intent = Intent::Observe);
+        }
+        plan.conditions.extend(network::CONDITIONS.map(|r#type| (r#type, Ok(()))));
+
+        let cluster = managed_cluster::entry(seen, &site, &mut plan)?;
+        let usable = site.cluster.clone().filter(|it| is_usable(seen, it));
+        self.report(seen, &site, &mut plan, &cluster, usable.as_deref());
+        plan.entries.push(cluster);
+
+        let mut attached = private_endpoint::entries(seen, &site, &mut plan)?;
+        attached.extend(fleet::entry(seen, &mut site, &mut plan)?);
+        attached.extend(extension::entries(&site, &mut plan)?);
+        for mut entry in attached {
+            if usable.is_none() {
+                entry.hold(Problem::waiting("Creating", "waiting for the AKS cluster"));
+            }
+            plan.entries.push(entry);
+        }
+
+        check_distinct(&plan.entries)?;
+        for entry in &mut plan.entries {
+            if entry.credential.is_empty() {
+                entry.credential = credential_name(seen);
+            }
+            if let Err(why) = &signed_in {
+                entry.intent = Intent::Hold(why.clone());
+            }
+        }
+        plan.pins = site.pins.0;
+        Ok(plan)
+    }
+
+    /// A credential that is mended during a deletion still has to reach ASO.
+    fn teardown(&self, seen: &Observed) -> Teardown {
+        let site = Site::of(seen, &seen.owner, &self.0);
+        let credentials = site.and_then(|site| credentials(seen, &site, &self.0));
+        Teardown { secrets: credentials.map(|it| it.1).unwrap_or_default(), ..Teardown::default() }
+    }
+}
+
+impl ControlPlane {
+    /// The status, the endpoint and the kubeconfigs.
+    fn report(
+        &self,
+        seen: &Observed,
+        site: &Site,
+        plan: &mut Plan,
+        entry: &Entry,
+        usable: Option<&Child>,
+    ) {
+        let status: Value = usable.and_then(Child::observed).unwrap_or_default();
+        let kubeconfig = if usable.is_some() {
+            let credential = credential_name(seen);
+            let authority_host = Cloud::named(text(&site.spec.azure_environment)).authority_host;
+            let entra = kubeconfig::Entra { credential: &credential, authority_host };
+            kubeconfig::publish(
+                seen,
+                plan,
+                (&entry.spec, &status),
+                self.0.entra_tokens.then_some(entra),
+            )
+        } else {
+            Err(Problem::waiting("Creating", "waiting for the AKS cluster"))
+        };
+        aks::status::report(seen, plan, usable.map(|child| (entry, child)), kubeconfig.is_ok());
+        plan.conditions.push((kubeconfig::CONDITION, kubeconfig));
+
+        let azures: ManagedCluster = usable.and_then(Child::observed).unwrap_or_default();
+        plan.spec
+            .extend(aks::status::endpoint(&azures).map(|it| ("controlPlaneEndpoint".into(), it)));
+        let automatic = usable.is_some_and(aks::version::upgrades_itself);
+        let mut details = json!({
+            "resourceID": site.id.as_str(),
+            "resourceGroupName": site.group.name(),
+            "nodeResourceGroupName": entry.spec["nodeResourceGroup"].as_str(),
+            "subnetID": site.subnet.as_ref().map(|id| id.as_str()),
+            "oidcIssuerProfile": {"issuerURL": azures.oidc_issuer_profile.issuer_url},
+            "autoUpgradeVersion": plan.status["version"].as_str().filter(|_| automatic),
+        });
+        json_patch::merge(&mut details, &plan.status);
+        plan.status = without_empty_values(details);
+    }
+}
+
+/// CAPZ's name for the finalizer by which one owner holds its credentials.
+pub(crate) fn hold_finalizer(prefix: &str, owner: &Key) -> String {
+    format!("{prefix}/{:x}", Sha224::digest(format!("{}-{}", owner.namespace, owner.name)))
+}
+
+/// Whether the managed cluster exists, and is ours or is kept by an ASO object of the user's.
+fn is_usable(seen: &Observed, cluster: &Child) -> bool {
+    cluster.exists() && (cluster.is_owned() || !cluster.object.is_controlled_by(&seen.owner.key))
+}
+
+/// The identity, and a credential Secret for each subscription that is written to.
+fn credentials(
+    seen: &Observed,
+    site: &Site,
+    settings: &Settings,
+) -> Result<(Key, Vec<Secret>), Problem> {
+    let identity = Identity::allowed(seen, &site.spec.identity_ref)?;
+    let cloud = Cloud::named(text(&site.spec.azure_environment));
+    let subscriptions = [(credential_name(seen), site.subscription.as_str())];
+    let secrets = subscriptions.into_iter().chain(fleet::credential(seen, site));
+    let secrets = secrets.map(|(name, it)| identity.credential(seen, settings, name, it, &cloud));
+    Ok((identity.key.clone(), secrets.collect::<Result<_, _>>()?))
+}
+
+/// Two entries for one resource would overwrite each other without end.
+pub(crate) fn check_distinct(entries: &[Entry]) -> Result<(), Problem> {
+    let mut ids = std::collections::HashSet::new();
+    match entries.iter().find(|entry| !ids.insert(entry.id.folded())) {
+        Some(twice) => {
+            let remedy = format!(
+                "two of its {}s are named {}; rename one",
+                twice.kind.name,
+                twice.id.name()
+            );
+            Err(Problem::invalid("spec", remedy))
+        }
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn check(spec: &AzureManagedControlPlaneSpec) -> Result<(), Problem> {
+    patch::parse(managed_cluster::PATCHES, &spec.aso_managed_cluster_patches)?;
+    fields::text(&spec.ssh_public_key)
+        .map(|key| ssh::decode(managed_cluster::SSH_KEY, key))
+        .transpose()?;
+    Ok(())
+}

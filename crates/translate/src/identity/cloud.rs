@@ -1,0 +1,48 @@
+//! The Azure clouds that `azureEnvironment` can name.
+
+pub(crate) struct Cloud {
+    pub authority_host: &'static str,
+    /// Resource Manager's endpoint and audience, where they are not ASO's default.
+    resource_manager: Option<(&'static str, &'static str)>,
+}
+
+impl Cloud {
+    pub fn named(name: Option<&str>) -> Self {
+        let sovereign = |authority_host, endpoint, audience| Self {
+            authority_host,
+            resource_manager: Some((endpoint, audience)),
+        };
+        match name {
+            Some("AzureUSGovernmentCloud") => sovereign(
+                "https://login.microsoftonline.us/",
+                "https://management.usgovcloudapi.net/",
+                "https://management.core.usgovcloudapi.net/",
+            ),
+            Some("AzureChinaCloud") => sovereign(
+                "https://login.chinacloudapi.cn/",
+                "https://management.chinacloudapi.cn/",
+                "https://management.core.chinacloudapi.cn/",
+            ),
+            Some("AzureGermanCloud") => sovereign(
+                "https://login.microsoftonline.de/",
+                "https://management.microsoftazure.de/",
+                "https://management.core.cloudapi.de/",
+            ),
+            _ => Self {
+                authority_host: "https://login.microsoftonline.com/",
+                resource_manager: None,
+            },
+        }
+    }
+
+    /// The cloud's keys in a credential Secret. ASO rejects a Secret that has them unless it runs
+    /// with `ALLOW_MULTI_ENV_MANAGEMENT`.
+    pub(super) fn endpoints(&self) -> Vec<(&'static str, &'static str)> {
+        let Some((endpoint, audience)) = self.resource_manager else { return Vec::new() };
+        vec![
+            ("AZURE_AUTHORITY_HOST", self.authority_host),
+            ("AZURE_RESOURCE_MANAGER_ENDPOINT", endpoint),
+            ("AZURE_RESOURCE_MANAGER_AUDIENCE", audience),
+        ]
+    }
+}

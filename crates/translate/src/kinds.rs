@@ -1,0 +1,9 @@
+//! The kinds of CAPZ's API that translations read.
+
+use capaso_api::GROUP;
+use capaso_plan::Kind;
+
+pub const IDENTITY: Kind = Kind::of(GROUP, "AzureClusterIdentity");
+pub const CLUSTER: Kind = Kind::of(GROUP, "AzureManagedCluster");
+pub const CONTROL_PLANE: Kind = Kind::of(GROUP, "AzureManagedControlPlane");
+pub const MACHINE_POOL: Kind = Kind::of(GROUP, "AzureManagedMachinePool");

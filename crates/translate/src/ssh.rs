@@ -1,0 +1,29 @@
+//! The SSH key of a cluster's nodes.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use capaso_plan::{Content, Kind, Observed, Plan, Problem, Secret};
+
+const KEY: &str = "ssh-publickey";
+
+/// Reads a public key that is given in base64.
+pub(crate) fn decode(field: &str, encoded: &str) -> Result<String, Problem> {
+    let unwrapped: String = encoded.split_whitespace().collect();
+    let text = BASE64_STANDARD.decode(unwrapped).ok().and_then(|it| String::from_utf8(it).ok());
+    let is_key = |line: &str| line.trim().parse::<ssh_key::authorized_keys::Entry>().is_ok();
+    text.filter(|text| text.lines().any(is_key)).ok_or_else(|| {
+        Problem::invalid(field, "is not a public key in base64; use `base64 -w0 ~/.ssh/id_rsa.pub`")
+    })
+}
+
+/// The key that is generated once for the owner, and kept in a Secret.
+pub(crate) fn generated(seen: &Observed, plan: &mut Plan) -> Result<String, Problem> {
+    let name = format!("{}-ssh-key", seen.owner.key.name);
+    plan.secrets.push(Secret::new(name.clone(), "Opaque", Content::SshPublicKey(KEY)));
+    let Some(data) = seen.view.secret(&Kind::SECRET.key(seen.namespace(), &name)) else {
+        return Err(Problem::waiting("Creating", "generating an SSH key"));
+    };
+    data.get(KEY).and_then(|key| String::from_utf8(key.clone()).ok()).ok_or_else(|| {
+        let message = format!("Secret {name} has no key {KEY}; add one, or delete the Secret");
+        Problem::missing("SecretInvalid", message)
+    })
+}
