@@ -1,4 +1,9 @@
 //! The parts of the `capaso` command.
 
 pub mod admission;
+pub mod command;
+mod entra;
+mod gates;
 pub mod input;
+pub mod offline;
+mod startup;

@@ -1,1 +1,38 @@
-fn main() {}
+//! The `capaso` command.
+
+use std::process::ExitCode;
+
+use capaso::command::{render, run, validate};
+use clap::{Parser, Subcommand};
+
+/// A Cluster API provider for Azure that works through Azure Service Operator (ASO).
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the controller.
+    Run(run::Args),
+    /// Print the ASO objects that manifests give on an empty subscription. Needs no cluster.
+    Render(render::Args),
+    /// Check manifests as admission and the controller would. Needs no cluster.
+    ///
+    /// Exits with 0 if they are valid, 1 if they are not, and 2 if the call is unusable.
+    Validate(validate::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Run(args) => run::run(args),
+        Command::Render(args) => render::run(args),
+        Command::Validate(args) => validate::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}

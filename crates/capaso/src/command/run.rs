@@ -1,0 +1,202 @@
+//! `capaso run`: the controller.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use capaso_engine::lease::Lease;
+use capaso_engine::{Config, Engine, Keep, KnownKind, probes};
+use capaso_plan::{Kind, Provider, Token, TokenRequest};
+use capaso_translate::{Settings, kinds};
+use futures::FutureExt;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::gates::Gates;
+use crate::{entra, startup};
+
+/// CAPZ's, so that the two never run at once.
+const LEASE: &str = "controller-leader-election-capz";
+/// Within a pod's default grace period.
+const DRAIN_DEADLINE: Duration = Duration::from_secs(8);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The management cluster. Without it: KUBECONFIG, ~/.kube/config, or the pod's own account.
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// Serve only these namespaces. Repeat it, or separate them with commas.
+    #[arg(long, value_delimiter = ',')]
+    namespace: Vec<String>,
+    /// Serve only objects whose label cluster.x-k8s.io/watch-filter has this value.
+    #[arg(long, value_name = "VALUE")]
+    watch_filter: Option<String>,
+    /// Act only while holding the lease, so that several replicas can run.
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = clap::ArgAction::Set)]
+    leader_elect: bool,
+    /// Where the lease is. Without it: the namespace of the pod or of the kubeconfig's context.
+    #[arg(long, env = "POD_NAMESPACE", value_name = "NAMESPACE")]
+    leader_election_namespace: Option<String>,
+    /// Where /healthz and /readyz are served. 0 turns them off.
+    #[arg(long, default_value = ":9440", value_name = "[HOST]:PORT")]
+    health_addr: String,
+    /// Where /metrics is served. 0 turns it off.
+    #[arg(long, default_value = ":8080", value_name = "[HOST]:PORT")]
+    diagnostics_address: String,
+    /// Namespaces that any identity may take its Secret from, besides its own. * allows all.
+    #[arg(long, value_delimiter = ',', value_name = "NAMESPACES")]
+    identity_secret_namespaces: Vec<String>,
+    /// The one folder that an identity's certPath may point into.
+    #[arg(long, default_value = "/etc/capaso/certificates", value_name = "FOLDER")]
+    certificate_folder: PathBuf,
+    /// Fetch Entra tokens for clusters without local accounts. No other call leaves for Azure.
+    #[arg(long)]
+    entra_tokens: bool,
+    /// Put the endpoints of a cluster's azureEnvironment into its credential Secret. ASO must run
+    /// with ALLOW_MULTI_ENV_MANAGEMENT.
+    #[arg(long)]
+    cloud_endpoints: bool,
+    /// The subscription of control planes that name none.
+    #[arg(long, env = "AZURE_SUBSCRIPTION_ID", value_name = "ID")]
+    default_subscription: Option<String>,
+    /// CAPZ's gates, such as ASOAPI=false,MachinePool=true.
+    #[arg(long, default_value = "", value_name = "GATES", hide_default_value = true)]
+    feature_gates: Gates,
+    /// How many objects are reconciled at once.
+    #[arg(long, default_value_t = 32, value_parser = clap::value_parser!(u16).range(1..))]
+    concurrency: u16,
+    /// error, warn, info or debug.
+    #[arg(long, default_value_t = Level::INFO, value_name = "LEVEL")]
+    log_level: Level,
+    /// Log one JSON object on each line.
+    #[arg(long)]
+    log_json: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    start_logging(&args);
+    // One thread is enough, since a pass is short and all else waits on the network.
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(args))
+}
+
+/// Only capaso's own lines are kept: the Kubernetes client logs bodies that it cannot parse.
+fn start_logging(args: &Args) {
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let lines = if args.log_json { lines.json().boxed() } else { lines.boxed() };
+    let ours = Targets::new().with_target("capaso", args.log_level);
+    tracing_subscriber::registry().with(lines.with_filter(ours)).init();
+}
+
+async fn serve(args: Args) -> Result<ExitCode> {
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let config = config(&args);
+    let health = listen("--health-addr", &args.health_addr).await?;
+    let diagnostics = listen("--diagnostics-address", &args.diagnostics_address).await?;
+    let client = startup::connect(args.kubeconfig.as_deref(), &config.kinds).await?;
+
+    let engine = Engine::start(client.clone(), config);
+    for listener in health.into_iter().chain(diagnostics) {
+        tokio::spawn(probes::serve(engine.clone(), listener));
+    }
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
+
+    let mut lease = args.leader_elect.then(|| {
+        let namespace =
+            args.leader_election_namespace.as_deref().unwrap_or(client.default_namespace());
+        let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "capaso".to_owned());
+        let identity = format!("{host}_{:016x}", RandomState::new().hash_one(std::process::id()));
+        Lease::new(client.clone(), namespace, LEASE, &identity)
+    });
+    tokio::select! {
+        () = lead(&engine, lease.as_mut()) => {
+            tracing::error!("the lease is lost; stopping, so that two never write at once");
+            return Ok(ExitCode::FAILURE);
+        }
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+    }
+
+    tracing::info!("stopping");
+    let drained = tokio::time::timeout(DRAIN_DEADLINE, engine.drain()).await.is_ok();
+    if let Some(lease) = lease.filter(|_| drained) {
+        lease.release().await;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Lets the engine write, and returns when it no longer may.
+async fn lead(engine: &Arc<Engine>, lease: Option<&mut Lease>) {
+    let Some(lease) = lease else {
+        engine.lead();
+        return std::future::pending().await;
+    };
+    lease.acquire().await;
+    engine.lead();
+    lease.hold().await;
+}
+
+async fn listen(flag: &str, address: &str) -> Result<Option<TcpListener>> {
+    let listener = match address {
+        "" | "0" => return Ok(None),
+        // Both families, where the system has IPv6.
+        port if port.starts_with(':') => {
+            TcpListener::bind(
+                &[format!("[::]{port}"), format!("0.0.0.0{port}")]
+                    .iter()
+                    .flat_map(|it| it.parse())
+                    .collect::<Vec<std::net::SocketAddr>>()[..],
+            )
+            .await
+        }
+        _ => TcpListener::bind(address).await,
+    };
+    listener
+        .map(Some)
+        .with_context(|| format!("{flag}: cannot listen on {address}; give a free [HOST]:PORT"))
+}
+
+fn config(args: &Args) -> Config {
+    let given = |values: &[String]| values.iter().filter(|it| !it.is_empty()).cloned().collect();
+    let providers = args.feature_gates.providers(&Settings {
+        default_subscription: args.default_subscription.clone(),
+        identity_secret_namespaces: given(&args.identity_secret_namespaces),
+        entra_tokens: args.entra_tokens,
+        cloud_endpoints: args.cloud_endpoints,
+    });
+    Config {
+        kinds: known_kinds(&providers),
+        providers,
+        namespaces: given(&args.namespace),
+        watch_filter: args.watch_filter.clone().filter(|it| !it.is_empty()),
+        concurrency: args.concurrency.into(),
+        file_folder: args.certificate_folder.clone(),
+        tokens: Box::new(|request| fetch_token(request).boxed()),
+    }
+}
+
+fn known_kinds(providers: &[Box<dyn Provider>]) -> Vec<KnownKind> {
+    let known = |kind: Kind, version, keep| {
+        let plural = format!("{}s", kind.name.to_lowercase()).replace("tys", "ties");
+        KnownKind { kind, version, plural: plural.leak(), keep }
+    };
+    let read = [
+        known(Kind::CLUSTER, "v1beta2", Keep::Spec),
+        known(Kind::MACHINE_POOL, "v1beta2", Keep::Spec),
+        known(kinds::IDENTITY, "v1beta1", Keep::Spec),
+    ];
+    let owners = providers.iter().map(|it| known(it.kind(), "v1beta1", Keep::SpecAndStatus));
+    read.into_iter().chain(owners).collect()
+}
+
+async fn fetch_token(request: TokenRequest) -> Result<Token, String> {
+    let (value, expires) =
+        entra::token(&request.credential, request.authority_host, request.scope).await?;
+    Ok(Token { value, expires })
+}

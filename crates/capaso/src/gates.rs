@@ -1,0 +1,63 @@
+//! CAPZ's feature gates.
+
+use std::str::FromStr;
+
+use capaso_plan::Provider;
+use capaso_translate::Settings;
+
+/// These change nothing in capaso. They are accepted because CAPZ's manifests pass them.
+const WITHOUT_EFFECT: [&str; 5] =
+    ["AKS", "AKSResourceHealth", "APIServerILB", "EdgeZone", "SkipMachinePoolModelReconciliation"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gates {
+    machine_pool: bool,
+    aso_api: bool,
+}
+
+impl Gates {
+    pub fn providers(self, settings: &Settings) -> Vec<Box<dyn Provider>> {
+        let classic = self.machine_pool.then(|| capaso_translate::classic(settings));
+        classic.into_iter().flatten().collect()
+    }
+
+    /// The gate that is off, and that a kind needs.
+    pub fn closed_for(self, kind: &str) -> Option<&'static str> {
+        let gates = [
+            ("AzureManaged", "MachinePool", self.machine_pool),
+            ("AzureASOManaged", "ASOAPI", self.aso_api),
+        ];
+        gates.into_iter().find(|(prefix, _, on)| !on && kind.starts_with(prefix)).map(|it| it.1)
+    }
+}
+
+impl Default for Gates {
+    fn default() -> Self {
+        Self { machine_pool: true, aso_api: true }
+    }
+}
+
+impl FromStr for Gates {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        let mut gates = Self::default();
+        for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            let (name, value) = item.split_once('=').unwrap_or((item, ""));
+            let on = value.trim().to_lowercase().parse();
+            let on = on.map_err(|_| format!("write {name}=true or {name}=false"))?;
+            match name.trim() {
+                "MachinePool" => gates.machine_pool = on,
+                "ASOAPI" => gates.aso_api = on,
+                name if WITHOUT_EFFECT.contains(&name) => {}
+                name => {
+                    let others = WITHOUT_EFFECT.join(", ");
+                    return Err(format!(
+                        "{name} is no gate; there are MachinePool, ASOAPI, {others}"
+                    ));
+                }
+            }
+        }
+        Ok(gates)
+    }
+}

@@ -1,0 +1,70 @@
+//! What the controller needs of a management cluster, checked before it changes anything.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use capaso_engine::KnownKind;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::{Client, Config};
+
+const OLDEST_KUBERNETES: (u32, u32) = (1, 31);
+const DEADLINE: Duration = Duration::from_secs(20);
+
+/// A client for a management cluster that is new enough and serves `kinds`.
+pub async fn connect(kubeconfig: Option<&Path>, kinds: &[KnownKind]) -> Result<Client> {
+    let config = match kubeconfig {
+        Some(path) => {
+            // The parser's own words would quote the file, credentials and all.
+            let file = Kubeconfig::read_from(path)
+                .map_err(|_| anyhow!("--kubeconfig: {} is not a readable kubeconfig", path.display()))?;
+            Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
+                .await
+                .with_context(|| format!("--kubeconfig: {} cannot be used", path.display()))?
+        }
+        None => Config::infer().await.map_err(|_| {
+            anyhow!("no management cluster is configured; pass --kubeconfig, set KUBECONFIG or run in a pod")
+        })?,
+    };
+    let url = config.cluster_url.clone();
+    let client = Client::try_from(config).context("the kubeconfig cannot be used")?;
+    let version = tokio::time::timeout(DEADLINE, client.apiserver_version()).await;
+    let version = version
+        .map_err(|_| "it does not answer".to_owned())
+        .and_then(|answer| answer.map_err(|error| anyhow!(error).root_cause().to_string()))
+        .map_err(|why| anyhow!("cannot reach the API server at {url}: {why}"))?;
+
+    let number = |text: &str| text.trim_end_matches('+').parse::<u32>().ok();
+    if number(&version.major).zip(number(&version.minor)).is_some_and(|it| it < OLDEST_KUBERNETES) {
+        let (major, minor) = OLDEST_KUBERNETES;
+        bail!(
+            "Kubernetes {} is too old; capaso needs {major}.{minor} or later",
+            version.git_version
+        );
+    }
+    check_served(&client, kinds).await?;
+    Ok(client)
+}
+
+async fn check_served(client: &Client, kinds: &[KnownKind]) -> Result<()> {
+    for same in kinds.chunk_by(|a, b| (&a.kind.group, a.version) == (&b.kind.group, b.version)) {
+        let Some(KnownKind { kind, version, .. }) = same.first() else { continue };
+        let api_version = format!("{}/{version}", kind.group);
+        let served = match client.list_api_group_resources(&api_version).await {
+            Ok(list) => list.resources,
+            Err(kube::Error::Api(status)) if status.code == 404 => Vec::new(),
+            Err(error) => return Err(error).context(format!("cannot list {api_version}")),
+        };
+        if let Some(missing) =
+            same.iter().find(|it| !served.iter().any(|served| served.name == it.plural))
+        {
+            let remedy = if kind.group == capaso_api::GROUP {
+                "install capaso's CRDs: capaso manifests | kubectl apply --server-side -f -"
+            } else {
+                "capaso needs Cluster API 1.11 or later; install or upgrade it"
+            };
+            bail!("the cluster does not serve {} at {api_version}; {remedy}", missing.kind.name);
+        }
+    }
+    Ok(())
+}
