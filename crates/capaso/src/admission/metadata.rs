@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Finding, text};
+use super::{Finding, schema::UNKNOWN_FIELD, text};
 
 const FIELDS: [&str; 15] = [
     "annotations",
@@ -40,11 +40,7 @@ pub fn check(object: &mut Value) -> Vec<Finding> {
     let entries =
         |pointer| object.pointer(pointer).and_then(Value::as_object).into_iter().flatten();
     for (name, _) in entries("/metadata") {
-        require(
-            FIELDS.contains(&name.as_str()),
-            name,
-            "is not a known field; check its spelling and indentation",
-        );
+        require(FIELDS.contains(&name.as_str()), name, UNKNOWN_FIELD);
     }
     require(
         is_subdomain(text(object, "/metadata/name")),

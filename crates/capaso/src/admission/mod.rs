@@ -1,12 +1,16 @@
 //! The API server's verdict on an object, reached offline from the CRDs and policies that we ship.
 
+mod aso;
 mod metadata;
 mod rules;
 mod schema;
 
-use std::{fmt, sync::LazyLock};
+use std::{fmt, sync::OnceLock};
 
+use capaso_api::KINDS;
 use serde_json::Value;
+
+pub use self::aso::check_aso;
 
 /// One reason to refuse an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +34,8 @@ impl fmt::Display for Finding {
 }
 
 /// Judges the creation of `object`, or the update to it from `old`. Other projects' kinds pass.
+///
+/// It also judges the ASO objects in `spec.resources`, which the API server stores unread.
 pub fn check(object: &Value, old: Option<&Value>) -> Vec<Finding> {
     let Some(crd) = crd_of(object) else {
         return Vec::new();
@@ -40,7 +46,7 @@ pub fn check(object: &Value, old: Option<&Value>) -> Vec<Finding> {
         return findings;
     }
     let old = old.map(|old| store(crd, old).0);
-    rules::check(crd, &object, old.as_ref())
+    [rules::check(crd, &object, old.as_ref()), aso::check_resources(&object)].concat()
 }
 
 /// The quick part of [`check`]: names, types, required and unknown fields, enumerations, patterns
@@ -49,14 +55,14 @@ pub fn check_schema(object: &Value) -> Vec<Finding> {
     crd_of(object).map(|crd| store(crd, object).1).unwrap_or_default()
 }
 
+/// Builds a kind's definition at first use, so that a command pays only for the kinds that it meets.
 fn crd_of(object: &Value) -> Option<&'static Value> {
-    static CRDS: LazyLock<Vec<Value>> =
-        LazyLock::new(|| capaso_api::crds().iter().flat_map(serde_json::to_value).collect());
-    let group = text(object, "/apiVersion").split('/').next();
-    CRDS.iter().find(|crd| {
-        group == Some(text(crd, "/spec/group"))
-            && text(object, "/kind") == text(crd, "/spec/names/kind")
-    })
+    static CRDS: [OnceLock<Value>; KINDS.len()] = [const { OnceLock::new() }; KINDS.len()];
+    if text(object, "/apiVersion").split('/').next() != Some(capaso_api::GROUP) {
+        return None;
+    }
+    let (kind, crd) = KINDS.iter().zip(&CRDS).find(|(kind, _)| **kind == text(object, "/kind"))?;
+    Some(crd.get_or_init(|| serde_json::to_value(capaso_api::crd(kind)).unwrap_or_default()))
 }
 
 fn schema_of<'a>(crd: &'a Value, object: &Value) -> Option<&'a Value> {

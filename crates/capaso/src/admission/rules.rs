@@ -5,32 +5,35 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, LazyLock, Mutex, PoisonError},
+    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
 };
 
+use capaso_api::KINDS;
 use kube_cel::{
     KubeCelExt,
     cel::{self, Context, Program, ResolveResult},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Finding, list, schema_of, text};
 
 pub fn check(crd: &Value, object: &Value, old: Option<&Value>) -> Vec<Finding> {
-    static POLICIES: LazyLock<Vec<Value>> = LazyLock::new(capaso_api::policies);
     let mut functions = Context::default().with_all();
     // Only the server's type checker has a use for it.
     functions.add_function("dyn", |value: cel::Value| -> ResolveResult { Ok(value) });
 
     let mut findings = check_spec(&functions, crd, object, old);
-    let plural = text(crd, "/spec/names/plural");
-    for policy in POLICIES.iter() {
-        let targets = list(policy, "/spec/matchConstraints/resourceRules");
-        if targets.iter().flat_map(|target| list(target, "/resources")).any(|name| name == plural) {
-            findings.extend(check_policy(&functions, policy, object, old));
-        }
+    if let Some(policy) = policy_of(text(object, "/kind")) {
+        findings.extend(check_policy(&functions, policy, object, old));
     }
     findings
+}
+
+fn policy_of(kind: &str) -> Option<&'static Value> {
+    static POLICIES: [OnceLock<Option<Value>>; KINDS.len()] =
+        [const { OnceLock::new() }; KINDS.len()];
+    let (_, policy) = KINDS.iter().zip(&POLICIES).find(|(known, _)| **known == kind)?;
+    policy.get_or_init(|| capaso_api::policy(kind).map(|[policy, _binding]| policy)).as_ref()
 }
 
 fn check_spec(
@@ -39,18 +42,21 @@ fn check_spec(
     object: &Value,
     old: Option<&Value>,
 ) -> Vec<Finding> {
-    let (spec, old_spec) = (object.get("spec"), old.and_then(|old| old.get("spec")));
+    let root = capaso_api::spec_path(text(object, "/kind"));
+    let pointer = |step: &str| format!(".{root}").replace('.', step);
+    let (spec, old_spec) =
+        (object.pointer(&pointer("/")), old.and_then(|old| old.pointer(&pointer("/"))));
     let Some(schema) = schema_of(crd, object).filter(|_| spec.is_some() && spec != old_spec) else {
         return Vec::new();
     };
     let mut context = functions.new_inner_scope();
     context.add_variable_from_value("self", to_cel(spec));
     context.add_variable_from_value("oldSelf", to_cel(old_spec));
-    list(schema, "/properties/spec/x-kubernetes-validations")
+    list(schema, &format!("{}/x-kubernetes-validations", pointer("/properties/")))
         .iter()
         .filter(|rule| old_spec.is_some() || !text(rule, "/rule").contains("oldSelf"))
         .filter_map(|rule| {
-            let path = format!("spec{}", text(rule, "/fieldPath"));
+            let path = format!("{root}{}", text(rule, "/fieldPath"));
             judge(&context, text(rule, "/rule"), &path, text(rule, "/message"))
         })
         .collect()
@@ -65,6 +71,7 @@ fn check_policy(
     let mut context = functions.new_inner_scope();
     context.add_variable_from_value("object", to_cel(Some(object)));
     context.add_variable_from_value("oldObject", to_cel(old));
+    context.add_variable_from_value("request", to_cel(Some(&json!({"dryRun": false}))));
     for condition in list(policy, "/spec/matchConditions") {
         if evaluate(&context, text(condition, "/expression")) == Ok(false.into()) {
             return Vec::new();

@@ -7,6 +7,8 @@ use serde_json::{Map, Value};
 
 use super::{Finding, list, text};
 
+pub const UNKNOWN_FIELD: &str = "is not a known field; check its spelling and indentation";
+
 /// Drops null fields from `value`, fills in its defaults, and reports what the schema forbids.
 pub fn apply(schema: &Value, value: &mut Value, path: &str, findings: &mut Vec<Finding>) {
     if let Some(message) = wrong_type(schema, value).or_else(|| wrong_value(schema, value)) {
@@ -62,7 +64,7 @@ fn object(
         } else if schema.get("x-kubernetes-preserve-unknown-fields").is_none() {
             let message = match properties.keys().find(|known| known.eq_ignore_ascii_case(name)) {
                 Some(known) => format!("is not a known field; write {known}"),
-                None => "is not a known field; check its spelling and indentation".into(),
+                None => UNKNOWN_FIELD.into(),
             };
             findings.push(Finding::new(path_of(name), message));
         }
