@@ -783,9 +783,6 @@ spec:
             - fieldPath: .securityProfile.workloadIdentity
               message: needs the OIDC issuer; set oidcIssuerProfile.enabled to true
               rule: "!(has(self.securityProfile) && has(self.securityProfile.workloadIdentity)) || (has(self.oidcIssuerProfile) && has(self.oidcIssuerProfile.enabled) ? self.oidcIssuerProfile.enabled : false)"
-            - fieldPath: .subscriptionID
-              message: cannot be changed; restore the earlier value, or replace this object
-              rule: "(has(self.subscriptionID) ? self.subscriptionID : '') == (has(oldSelf.subscriptionID) ? oldSelf.subscriptionID : '')"
             - fieldPath: .location
               message: cannot be changed; restore the earlier value, or replace this object
               rule: "(has(self.location) ? self.location : '') == (has(oldSelf.location) ? oldSelf.location : '')"

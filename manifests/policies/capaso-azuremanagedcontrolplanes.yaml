@@ -71,6 +71,8 @@ spec:
     message: "spec.extensions: a version cannot be kept while Azure upgrades it; set autoUpgradeMinorVersion to false"
   - expression: "(has(object.spec.extensions) ? object.spec.extensions : []).all(it, !has(it.scope) || (has(it.scope.releaseNamespace) && it.scope.releaseNamespace != '') == (it.scope.scopeType == 'Cluster') && (has(it.scope.targetNamespace) && it.scope.targetNamespace != '') == (it.scope.scopeType == 'Namespace'))"
     message: "spec.extensions: a scope takes one namespace; set only releaseNamespace for Cluster, and only targetNamespace for Namespace"
+  - expression: "(has(object.spec.subscriptionID) ? object.spec.subscriptionID : '') == (has(variables.old.spec.subscriptionID) ? variables.old.spec.subscriptionID : '') || (has(object.spec.subscriptionID) ? object.spec.subscriptionID : '') + (has(variables.old.spec.subscriptionID) ? variables.old.spec.subscriptionID : '') == variables.defaultSubscription && '' in [(has(object.spec.subscriptionID) ? object.spec.subscriptionID : ''), (has(variables.old.spec.subscriptionID) ? variables.old.spec.subscriptionID : '')]"
+    message: "spec.subscriptionID: cannot be changed; restore the earlier value, or replace this object"
   - expression: "(has(object.spec.dnsPrefix) ? object.spec.dnsPrefix : '') == (has(variables.old.spec.dnsPrefix) ? variables.old.spec.dnsPrefix : '') || (has(object.spec.dnsPrefix) ? object.spec.dnsPrefix : '') + (has(variables.old.spec.dnsPrefix) ? variables.old.spec.dnsPrefix : '') == object.metadata.name && '' in [(has(object.spec.dnsPrefix) ? object.spec.dnsPrefix : ''), (has(variables.old.spec.dnsPrefix) ? variables.old.spec.dnsPrefix : '')]"
     message: "spec.dnsPrefix: cannot be changed; restore the earlier value, or replace this object"
   - expression: "(has(object.spec.virtualNetwork) && has(object.spec.virtualNetwork.name) ? object.spec.virtualNetwork.name : '') == (has(variables.old.spec.virtualNetwork) && has(variables.old.spec.virtualNetwork.name) ? variables.old.spec.virtualNetwork.name : '') || (has(object.spec.virtualNetwork) && has(object.spec.virtualNetwork.name) ? object.spec.virtualNetwork.name : '') + (has(variables.old.spec.virtualNetwork) && has(variables.old.spec.virtualNetwork.name) ? variables.old.spec.virtualNetwork.name : '') == object.metadata.name && '' in [(has(object.spec.virtualNetwork) && has(object.spec.virtualNetwork.name) ? object.spec.virtualNetwork.name : ''), (has(variables.old.spec.virtualNetwork) && has(variables.old.spec.virtualNetwork.name) ? variables.old.spec.virtualNetwork.name : '')]"
@@ -126,6 +128,8 @@ spec:
     name: cluster
   - expression: "has(dyn(variables.old.metadata).labels) && 'cluster.x-k8s.io/cluster-name' in dyn(variables.old.metadata).labels ? dyn(variables.old.metadata).labels['cluster.x-k8s.io/cluster-name'] : ''"
     name: oldCluster
+  - expression: "[variables.pinned.find('\"spec.subscriptionID\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : '')[0]"
+    name: defaultSubscription
   - expression: "[variables.pinned.find('\"spec.resourceGroupName\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : variables.oldCluster)[0]"
     name: defaultGroup
   - expression: "[variables.pinned.find('\"spec.virtualNetwork.subnet.name\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : variables.namesake)[0]"

@@ -28,6 +28,7 @@ fn variables() -> Vec<(&'static str, String)> {
     vec![
         ("cluster", entry("object", "labels", CLUSTER_LABEL)),
         ("oldCluster", entry("variables.old", "labels", CLUSTER_LABEL)),
+        ("defaultSubscription", pinned_or("subscriptionID", "''")),
         ("defaultGroup", pinned_or("resourceGroupName", "variables.oldCluster")),
         ("defaultSubnet", pinned_or("virtualNetwork.subnet.name", "variables.namesake")),
         ("defaultMember", pinned_or("fleetsMember.name", "variables.oldCluster")),

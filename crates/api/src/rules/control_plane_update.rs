@@ -22,7 +22,6 @@ pub fn in_schema() -> Vec<Rule> {
     };
     const DISABLE: &str = "set enabled to false instead";
     vec![
-        immutable("subscriptionID"),
         immutable("location"),
         immutable("networkPlugin"),
         immutable("networkPolicy"),
@@ -63,6 +62,7 @@ pub fn in_schema() -> Vec<Rule> {
 
 pub fn in_policy() -> Vec<Rule> {
     let mut rules = vec![
+        immutable_or("subscriptionID", "variables.defaultSubscription"),
         immutable_or("dnsPrefix", "object.metadata.name").not_in_templates(),
         immutable_or("virtualNetwork.name", "object.metadata.name").not_in_templates(),
         immutable_or("virtualNetwork.subnet.name", "variables.defaultSubnet"),

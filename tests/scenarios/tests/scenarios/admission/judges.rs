@@ -20,9 +20,14 @@ pub fn shipped(folder: &str) -> Vec<Value> {
 }
 
 /// Installing the CRDs also shows that their rules are within the server's cost budget.
-pub async fn api_server(writes: &[Write]) -> Vec<Verdict> {
+pub async fn with_crds() -> ApiServer {
     let server = ApiServer::start(ApiServerOptions::default()).await.unwrap();
     server.install_crds(&shipped("crds")).await.unwrap();
+    server
+}
+
+pub async fn api_server(writes: &[Write]) -> Vec<Verdict> {
+    let server = with_crds().await;
     let objects = server.objects().unwrap();
 
     // Old objects go in before the policies, so they can be ones that only CAPZ would have taken.
@@ -35,10 +40,7 @@ pub async fn api_server(writes: &[Write]) -> Vec<Verdict> {
             store(&objects, &within(&namespace, old)).await.expect(&write.name);
         }
     }
-    for policy in shipped("manifests/policies") {
-        objects.apply(&policy).await.unwrap();
-    }
-    until_policies_hold(&objects).await;
+    enforce_policies(&server).await;
 
     let mut verdicts = Vec::new();
     for (index, write) in writes.iter().enumerate() {
@@ -73,21 +75,34 @@ async fn store(objects: &Objects, object: &Value) -> anyhow::Result<()> {
 }
 
 /// Nothing announces that a policy is in force, so this asks until the last one refuses.
-async fn until_policies_hold(objects: &Objects) {
+pub async fn enforce_policies(server: &ApiServer) {
+    let objects = server.objects().unwrap();
+    for policy in shipped("manifests/policies") {
+        objects.apply(&policy).await.unwrap();
+    }
     for attempt in 0..600 {
-        let pool = json!({
+        let template = json!({
             "apiVersion": "infrastructure.cluster.x-k8s.io/v1beta1",
-            "kind": "AzureManagedMachinePool",
+            "kind": "AzureManagedMachinePoolTemplate",
             "metadata": {"name": format!("no-pool-name-{attempt}")},
-            "spec": {"mode": "User", "sku": "any"},
+            "spec": {"template": {"spec": {"mode": "User", "sku": "any"}}},
         });
-        let refusal = objects.create(&pool).await.err();
+        let refusal = objects.create(&template).await.err();
         if refusal.is_some_and(|error| format!("{error:#}").contains("spec.name")) {
             return;
         }
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
     panic!("the policies never came into force");
+}
+
+pub fn dry_run(server: &ApiServer, object: &Value) -> Verdict {
+    let file = server.folder().join("dry-run.json");
+    fs::write(&file, object.to_string()).unwrap();
+    let mut kubectl = server.kubectl();
+    kubectl.args(["apply", "--server-side", "--force-conflicts", "--dry-run=server", "-f"]);
+    let output = kubectl.arg(file).output().unwrap();
+    if output.status.success() { Ok(()) } else { Err(String::from_utf8(output.stderr).unwrap()) }
 }
 
 /// One run judges every write, each in a namespace and a file of its own.

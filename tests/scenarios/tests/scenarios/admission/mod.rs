@@ -1,74 +1,50 @@
 //! A real API server and `capaso validate` agree on what is refused, and say why.
 
+mod corpus;
 mod judges;
 mod recorded;
 
-use capaso_bed::manifest;
 use serde_json::{Value, json};
 
-use self::judges::{Write, shipped};
-
-const CORPUS: [&str; 3] = [
-    include_str!("control_plane.yaml"),
-    include_str!("identity.yaml"),
-    include_str!("machine_pool.yaml"),
-];
-
-/// The field, and a part of the message.
-type Refusal = Option<(String, String)>;
-
-fn corpus() -> (Vec<Write>, Vec<Refusal>) {
-    let mut cases = Vec::new();
-    for file in CORPUS.iter().flat_map(|text| manifest::parse(text).unwrap()) {
-        for (name, case) in file["cases"].as_object().unwrap() {
-            let old = case.get("old").map(|patch| patched(&file["base"], patch));
-            let new = patched(old.as_ref().unwrap_or(&file["base"]), &case["new"]);
-            let name = format!("{}: {name}", text(&new["kind"]));
-            let refusal: Refusal = serde_json::from_value(case["refused"].clone()).unwrap();
-            cases.push((Write { name, old, new }, refusal));
-        }
-    }
-    cases.into_iter().unzip()
-}
-
-fn patched(object: &Value, patch: &Value) -> Value {
-    let mut object = object.clone();
-    for (key, value) in patch.as_object().unwrap() {
-        let is_outside_spec = matches!(key.as_str(), "metadata" | "status");
-        let target = if is_outside_spec { &mut object } else { &mut object["spec"] };
-        json_patch::merge(target, &json!({key: value}));
-    }
-    object
-}
+use self::{
+    corpus::{Refusal, corpus},
+    judges::{Verdict, Write, shipped},
+};
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+fn spec_path(kind: &Value) -> &'static str {
+    if text(kind).ends_with("Template") { "spec.template.spec" } else { "spec" }
 }
 
 fn assert_none(mistakes: &[String]) {
     assert!(mistakes.is_empty(), "\n{}", mistakes.join("\n"));
 }
 
-#[tokio::test]
-async fn the_server_and_the_command_refuse_the_same_writes_for_the_same_reasons() {
-    let (writes, refusals) = corpus();
+fn assert_verdicts(writes: &[Write], refusals: &[Refusal], verdicts: Vec<Verdict>) {
     let mut mistakes = Vec::new();
-    for (judge, verdicts) in
-        [("server", judges::api_server(&writes).await), ("command", judges::command(&writes))]
-    {
-        for ((write, refusal), verdict) in writes.iter().zip(&refusals).zip(verdicts) {
-            match (refusal, &verdict) {
-                (None, Ok(())) => {}
-                (Some((field, part)), Err(words))
-                    if words.contains(field) && words.contains(part) => {}
-                _ => mistakes.push(format!(
-                    "{}: wanted {refusal:?}, the {judge} said {verdict:?}",
-                    write.name
-                )),
-            }
+    for ((write, refusal), verdict) in writes.iter().zip(refusals).zip(verdicts) {
+        match (refusal, &verdict) {
+            (None, Ok(())) => {}
+            (Some((field, part)), Err(words)) if words.contains(field) && words.contains(part) => {}
+            _ => mistakes.push(format!("{}: wanted {refusal:?}, got {verdict:?}", write.name)),
         }
     }
     assert_none(&mistakes);
+}
+
+#[tokio::test]
+async fn the_server_gives_each_write_its_verdict_and_reason() {
+    let (writes, refusals) = corpus();
+    assert_verdicts(&writes, &refusals, judges::api_server(&writes).await);
+}
+
+#[test]
+fn the_command_gives_each_write_its_verdict_and_reason() {
+    let (writes, refusals) = corpus();
+    assert_verdicts(&writes, &refusals, judges::command(&writes));
 }
 
 #[test]
@@ -76,9 +52,11 @@ fn the_corpus_breaks_every_rule() {
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let mut rules = Vec::new();
     for crd in shipped("crds") {
-        let spec = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+        let root = spec_path(&crd["spec"]["names"]["kind"]);
+        let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+        let spec = root.split('.').fold(schema, |schema, name| &schema["properties"][name]);
         for rule in list(&spec["x-kubernetes-validations"]) {
-            rules.push(format!("spec{}: {}", text(&rule["fieldPath"]), text(&rule["message"])));
+            rules.push(format!("{root}{}: {}", text(&rule["fieldPath"]), text(&rule["message"])));
         }
     }
     for policy in shipped("manifests/policies") {
@@ -91,4 +69,26 @@ fn the_corpus_breaks_every_rule() {
         rules.retain(|rule| !(rule.starts_with(&format!("{field}: ")) && rule.contains(&part)));
     }
     assert_none(&rules);
+}
+
+#[tokio::test]
+async fn only_the_dry_run_of_cluster_api_may_change_a_template() {
+    let template = |sku: &str, max_pods: u32, annotations: &Value| {
+        json!({
+            "apiVersion": "infrastructure.cluster.x-k8s.io/v1beta1",
+            "kind": "AzureManagedMachinePoolTemplate",
+            "metadata": {"name": "workers", "annotations": annotations},
+            "spec": {"template": {"spec": {"mode": "User", "sku": sku, "maxPods": max_pods}}},
+        })
+    };
+    let (plain, marked) = (json!({}), json!({"topology.cluster.x-k8s.io/dry-run": ""}));
+    let server = judges::with_crds().await;
+    judges::enforce_policies(&server).await;
+    server.objects().unwrap().apply(&template("small", 30, &plain)).await.unwrap();
+
+    assert_eq!(judges::dry_run(&server, &template("large", 50, &marked)), Ok(()));
+    let refusal = judges::dry_run(&server, &template("large", 30, &plain)).unwrap_err();
+    assert!(refusal.contains("spec.template.spec.sku: cannot be changed"), "{refusal}");
+    let refusal = judges::dry_run(&server, &template("small", 5, &marked)).unwrap_err();
+    assert!(refusal.contains("from 10 to 250"), "{refusal}");
 }

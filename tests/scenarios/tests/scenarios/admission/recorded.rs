@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     assert_none,
-    judges::{self, Write, shipped},
+    judges::{self, Verdict, Write, shipped},
     text,
 };
 
@@ -37,10 +37,32 @@ const DIFFERENCES: [(&str, &str); 17] = [
     ("pool update: Windows pool becomes System", "AKS refuses it"),
 ];
 
+const CRASHES: [&str; 3] = ["could not be checked", "resulted in error", "evaluating rule"];
+
+/// The command has the parser that the server lacks, so there it agrees with CAPZ.
+const PARSED_BY_THE_COMMAND: &str = "cp create: ssh key not base64";
+
 #[tokio::test]
-async fn verdicts_are_those_of_capz_apart_from_the_listed_differences() {
+async fn the_server_agrees_with_capz_apart_from_the_listed_differences() {
+    if let Some((writes, allowed)) = recorded() {
+        assert_verdicts(&writes, &allowed, judges::api_server(&writes).await);
+    }
+}
+
+#[test]
+fn the_command_agrees_with_capz_apart_from_the_listed_differences() {
+    if let Some((writes, mut allowed)) = recorded() {
+        allowed[writes.iter().position(|write| write.name == PARSED_BY_THE_COMMAND).unwrap()] =
+            false;
+        assert_verdicts(&writes, &allowed, judges::command(&writes));
+    }
+}
+
+/// Each recorded write, and every object of the recorded cases, with whether capaso should take it.
+fn recorded() -> Option<(Vec<Write>, Vec<bool>)> {
     let Some(folder) = env::var_os("CAPASO_UPSTREAM") else {
-        return eprintln!("skipped: CAPASO_UPSTREAM is not set");
+        eprintln!("skipped: CAPASO_UPSTREAM is not set");
+        return None;
     };
     let folder = PathBuf::from(folder).join("recordings");
     let crds = shipped("crds");
@@ -48,14 +70,10 @@ async fn verdicts_are_those_of_capz_apart_from_the_listed_differences() {
         |object: &Value| crds.iter().any(|crd| crd["spec"]["names"]["kind"] == object["kind"]);
 
     // No rule reads other objects, so a line's `context` is left out.
-    let (mut cases, mut unserved, mut differences) = (Vec::new(), 0, 0);
+    let (mut cases, mut differences) = (Vec::new(), 0);
     for line in fs::read_to_string(folder.join("admission-aks.jsonl")).unwrap().lines() {
         let line: Value = serde_json::from_str(line).unwrap();
         let (name, old) = (text(&line["name"]).to_owned(), line.get("old").cloned());
-        if !is_served(old.as_ref().unwrap_or(&line["object"])) {
-            unserved += 1;
-            continue;
-        }
         let differs = DIFFERENCES.iter().any(|(listed, _)| *listed == name);
         differences += usize::from(differs);
         let allowed = (line["allowed"] == true) != differs;
@@ -69,7 +87,6 @@ async fn verdicts_are_those_of_capz_apart_from_the_listed_differences() {
         cases.push((Write { name, old, new: line["object"].clone() }, allowed));
     }
     assert_eq!(differences, DIFFERENCES.len());
-    eprintln!("{} recorded writes; skipped {unserved} of kinds that have no CRD", cases.len());
 
     for case in fs::read_dir(&folder).unwrap().map(Result::unwrap) {
         let name = case.file_name().into_string().unwrap();
@@ -81,15 +98,16 @@ async fn verdicts_are_those_of_capz_apart_from_the_listed_differences() {
         }
     }
 
-    let (writes, allowed): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+    Some(cases.into_iter().unzip())
+}
+
+fn assert_verdicts(writes: &[Write], allowed: &[bool], verdicts: Vec<Verdict>) {
     let mut mistakes = Vec::new();
-    for (judge, verdicts) in
-        [("server", judges::api_server(&writes).await), ("command", judges::command(&writes))]
-    {
-        for ((write, allowed), verdict) in writes.iter().zip(&allowed).zip(verdicts) {
-            if verdict.is_ok() != *allowed {
-                mistakes.push(format!("{}: the {judge} said {verdict:?}", write.name));
-            }
+    for ((write, allowed), verdict) in writes.iter().zip(allowed).zip(verdicts) {
+        // A rule that fails to run refuses too, but for no reason that a user could mend.
+        let crashed = |words: &String| CRASHES.iter().any(|crash| words.contains(crash));
+        if verdict.is_ok() != *allowed || verdict.as_ref().is_err_and(crashed) {
+            mistakes.push(format!("{}: {verdict:?}", write.name));
         }
     }
     assert_none(&mistakes);
