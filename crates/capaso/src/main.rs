@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use capaso::command::{render, run, validate};
+use capaso::command::{manifests, render, run, validate};
 use clap::{Parser, Subcommand};
 
 /// A Cluster API provider for Azure that works through Azure Service Operator (ASO).
@@ -23,6 +23,8 @@ enum Command {
     ///
     /// Exits with 0 if they are valid, 1 if they are not, and 2 if the call is unusable.
     Validate(validate::Args),
+    /// Print the installation, for `kubectl apply --server-side -f -`.
+    Manifests(manifests::Args),
 }
 
 fn main() -> ExitCode {
@@ -30,6 +32,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Render(args) => render::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Manifests(args) => manifests::run(args),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

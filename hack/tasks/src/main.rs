@@ -6,6 +6,7 @@ mod cargo;
 mod demo;
 mod generate;
 mod lint;
+mod release;
 mod stand_in;
 mod test;
 
@@ -28,6 +29,8 @@ enum Task {
     Generate(generate::Options),
     /// Keep a test bed up, and print its kubeconfig
     Bed(bed::Options),
+    /// Build the clusterctl repository and the image
+    Release(release::Options),
 }
 
 fn main() -> ExitCode {
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Task::Lint(options) => lint::run(&options),
         Task::Generate(options) => generate::run(&options),
         Task::Bed(options) => bed::run(&options),
+        Task::Release(options) => release::run(&options),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

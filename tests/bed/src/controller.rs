@@ -16,6 +16,7 @@ use crate::folder;
 use crate::management::Management;
 use crate::network::{self, free_port};
 use crate::objects::text;
+use crate::pod::{Pod, Program};
 use crate::process::{Process, last_words};
 
 pub(crate) const NAMESPACE: &str = "capaso-system";
@@ -75,7 +76,7 @@ impl Controller {
     ) -> Result<Self> {
         let server = management.server();
         let folder = folder::create("capaso")?;
-        let (token, token_id) = request_token(management).await?;
+        let (token, token_id) = request_token(management, NAMESPACE, SERVICE_ACCOUNT).await?;
         let kubeconfig = folder::write(&folder, "kubeconfig", server.kubeconfig_for(&token))?;
         let (health_port, metrics_port) = (free_port()?, free_port()?);
 
@@ -97,6 +98,47 @@ impl Controller {
             health_port,
             metrics_port,
         })
+    }
+
+    /// Starts the capaso that is installed in a namespace: its Deployment's command line, environment
+    /// and ServiceAccount, with only the ports changed. Returns once both probes pass.
+    pub async fn deployed(
+        management: &Management,
+        cloud: &Cloud,
+        namespace: &str,
+        program: &Program,
+    ) -> Result<Self> {
+        let server = management.server();
+        let mut pod = Pod::of(&server.objects()?, namespace, "capaso").await?;
+        let folder = folder::create("capaso")?;
+        let (token, token_id) = request_token(management, namespace, &pod.service_account).await?;
+        let kubeconfig = folder::write(&folder, "kubeconfig", server.kubeconfig_for(&token))?;
+        let (health_port, metrics_port) = (pod.move_port("health")?, pod.move_port("metrics")?);
+
+        let mut command = program.entrypoint()?;
+        match program {
+            Program::Binary(_) => command.env("KUBECONFIG", &kubeconfig),
+            Program::Image(root) => {
+                command = root.command(&pod.command())?;
+                command.envs(root.connect(server, namespace, &token)?)
+            }
+        };
+        command.args(&pod.arguments).envs(pod.env.clone()).envs(cloud.env());
+        let this = Self {
+            command: Mutex::new(command),
+            process: Mutex::default(),
+            trail: Mutex::new(Trail::new(server.folder(), &token_id)?),
+            kubeconfig: kubeconfig.into(),
+            log: folder.join("capaso.log"),
+            health_port,
+            metrics_port,
+        };
+        this.restart().await?;
+        for probe in ["livenessProbe", "readinessProbe"] {
+            let (port, path) = pod.probe(probe)?;
+            ensure!(port == "health" && this.probe(path).await? == 200, "the {probe} fails");
+        }
+        Ok(this)
     }
 
     /// Kills capaso if it runs, starts it again, and waits until its caches have synced.
@@ -192,8 +234,12 @@ impl Controller {
 }
 
 /// A new token of the ServiceAccount, and the ID by which the audit log knows it.
-async fn request_token(management: &Management) -> Result<(String, String)> {
-    let path = format!("/api/v1/namespaces/{NAMESPACE}/serviceaccounts/{SERVICE_ACCOUNT}/token");
+async fn request_token(
+    management: &Management,
+    namespace: &str,
+    account: &str,
+) -> Result<(String, String)> {
+    let path = format!("/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token");
     let request = json!({"spec": {"expirationSeconds": 30 * 24 * 3600}});
     let objects = management.server().objects()?;
     let answer = objects.send(Method::POST, &path, "application/json", &request).await;

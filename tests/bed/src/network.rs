@@ -42,6 +42,11 @@ pub fn enter() -> Result<()> {
     }
 }
 
+/// Whether this process is in a namespace that [`isolated`] made.
+pub(crate) fn is_isolated() -> bool {
+    env::var_os(CHOICE).is_some_and(|choice| choice == "loopback")
+}
+
 /// A loopback port that is free, and that this process has not handed out lately.
 ///
 /// It lies below the ephemeral range, so no outgoing connection takes it before a child binds it.

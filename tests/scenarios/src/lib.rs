@@ -40,6 +40,7 @@ pub use simulated_azure::{Azure, Call, Credential, Method};
 
 pub use crate::condition::{Condition, condition};
 pub use crate::namespace::{Event, Namespace};
+pub use crate::shared::start as start_bed;
 pub use crate::world::{Setup, World};
 
 /// Ends the scenario with the whole chain of an error.

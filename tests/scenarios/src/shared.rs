@@ -27,7 +27,8 @@ pub(crate) async fn bed() -> Result<Arc<Bed>> {
     bed.as_ref().cloned().map_err(|error| anyhow!("the shared bed did not start: {error:#}"))
 }
 
-pub(crate) async fn start(options: Options) -> Result<Arc<Bed>> {
+/// A bed alone, for a scenario that installs capaso itself.
+pub async fn start(options: Options) -> Result<Arc<Bed>> {
     OFFLINE.as_ref().map_err(|error| anyhow!("{error:#}"))?;
     Ok(Arc::new(RUNTIME.spawn(Bed::start(options)).await??))
 }

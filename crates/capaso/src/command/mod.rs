@@ -1,5 +1,6 @@
 //! One module for each command. An error means an unusable call, and ends in exit code 2.
 
+pub mod manifests;
 pub mod render;
 pub mod run;
 pub mod validate;

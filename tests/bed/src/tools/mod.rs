@@ -4,6 +4,7 @@
 //! perhaps for minutes, and reports progress on standard error. Any number of threads and processes
 //! may ask for a tool at once: one makes it and the others wait.
 
+mod aso_manifest;
 mod cache;
 mod go;
 mod kubernetes;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+pub use self::aso_manifest::{aso_groups, aso_manifest};
 use self::cache::Cache;
 use self::go::Module;
 pub use self::kubernetes::{Kubernetes, kubernetes};
@@ -99,6 +101,11 @@ pub(crate) fn cluster_api_crds() -> Result<Vec<Value>> {
     as_json(&key, || Ok(CLUSTER_API.source()?.join("core/config/crd/bases")))
 }
 
+/// The text of the core provider's `metadata.yaml`.
+pub(crate) fn cluster_api_metadata() -> Result<String> {
+    Ok(fs::read_to_string(CLUSTER_API.source()?.join("metadata.yaml"))?)
+}
+
 pub(crate) fn cluster_api_webhooks() -> Result<Vec<Value>> {
     let key = format!("core-{}-webhooks", CLUSTER_API.version()?);
     as_json(&key, || Ok(CLUSTER_API.source()?.join("core/config/webhook/manifests.yaml")))
@@ -137,7 +144,7 @@ pub(crate) fn digest(content: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(content))
 }
 
-fn on_path(program: &str) -> Option<PathBuf> {
+pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH")?;
     std::env::split_paths(&path).map(|folder| folder.join(program)).find(|file| file.is_file())
 }
