@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
+use super::cache::Cache;
 use super::{ASO, aso_webhooks, kubernetes};
 use crate::folder;
 
@@ -15,7 +16,7 @@ use crate::folder;
 /// parts: the role is empty, and the webhooks are those of the groups that the bed knows.
 pub fn aso_manifest() -> Result<String> {
     let config = folder::create("aso-config")?;
-    copy(&ASO.source()?.join("config"), &config)?;
+    copy(&sources()?.join("config"), &config)?;
     let role = json!({
         "apiVersion": "rbac.authorization.k8s.io/v1",
         "kind": "ClusterRole",
@@ -37,14 +38,22 @@ pub fn aso_manifest() -> Result<String> {
 
 /// All the API groups of the pinned ASO.
 pub fn aso_groups() -> Result<BTreeSet<String>> {
-    let mut groups = BTreeSet::new();
-    for entry in fs::read_dir(ASO.source()?.join("api"))? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            groups.insert(format!("{}.azure.com", entry.file_name().display()));
+    Ok(fs::read_to_string(sources()?.join("groups"))?.lines().map(str::to_owned).collect())
+}
+
+/// A folder with the module's `config/`, and a list of its `groups`.
+pub(super) fn sources() -> Result<PathBuf> {
+    Cache::of_user()?.get(&format!("aso-sources-{}", ASO.version()?), |step| {
+        let (module, mut groups) = (ASO.source()?, String::new());
+        for entry in fs::read_dir(module.join("api"))? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() {
+                groups += &format!("{}.azure.com\n", entry.file_name().display());
+            }
         }
-    }
-    Ok(groups)
+        fs::write(step.output.join("groups"), groups)?;
+        copy(&module.join("config"), &step.output.join("config"))
+    })
 }
 
 /// Unlike `fs::copy`, leaves the files writable.

@@ -41,7 +41,10 @@ pub fn cluster_api() -> Result<PathBuf> {
     CLUSTER_API.program("core", "/core")
 }
 
+/// Also fetches what installing with it needs, since that happens without a network.
 pub fn clusterctl() -> Result<PathBuf> {
+    cluster_api_metadata()?;
+    aso_manifest::sources()?;
     CLUSTER_API.program("clusterctl", "/cmd/clusterctl")
 }
 
@@ -103,7 +106,9 @@ pub(crate) fn cluster_api_crds() -> Result<Vec<Value>> {
 
 /// The text of the core provider's `metadata.yaml`.
 pub(crate) fn cluster_api_metadata() -> Result<String> {
-    Ok(fs::read_to_string(CLUSTER_API.source()?.join("metadata.yaml"))?)
+    let key = format!("core-{}-metadata", CLUSTER_API.version()?);
+    let metadata = as_json(&key, || Ok(CLUSTER_API.source()?.join("metadata.yaml")))?.pop();
+    Ok(metadata.unwrap_or_default().to_string())
 }
 
 pub(crate) fn cluster_api_webhooks() -> Result<Vec<Value>> {

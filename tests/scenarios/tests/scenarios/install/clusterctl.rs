@@ -13,7 +13,7 @@ use capaso_scenarios::{AsoOptions, Method, Options, condition, start_bed};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{VERSION, assert_refused, capaso, printed, release};
+use super::{VERSION, assert_refused, installation, printed, release};
 
 const CRD: &str = "CustomResourceDefinition";
 const SUBSCRIPTION: &str = "00000001-0000-4000-8000-000000000001";
@@ -162,7 +162,7 @@ async fn beside_an_aso_with_other_crds_capaso_is_installed_removed_and_installed
     printed(site.init().await.arg("--infrastructure=capaso"));
 
     // clusterctl fills variables in the whole text, and must find none in a schema or a rule.
-    for shipped in manifest::parse(&printed(&mut capaso(&["manifests"]))).unwrap() {
+    for shipped in installation(&[]) {
         let (kind, _, name) = Objects::identify(&shipped).unwrap();
         let installed = site.get(&kind, "capaso-system", name).await.unwrap();
         for part in ["versions", "validations", "variables"] {

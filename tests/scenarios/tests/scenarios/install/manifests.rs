@@ -7,11 +7,7 @@ use std::process::Command;
 use capaso_bed::{manifest, repository, tools};
 use serde_json::Value;
 
-use super::{VERSION, assert_refused, capaso, printed, release};
-
-fn installation(arguments: &[&str]) -> Vec<Value> {
-    manifest::parse(&printed(capaso(&["manifests"]).args(arguments))).unwrap()
-}
+use super::{VERSION, assert_refused, capaso, installation, printed, release};
 
 fn kustomize(folder: &str) -> Vec<Value> {
     let mut kubectl = Command::new(tools::kubernetes().unwrap().kubectl);

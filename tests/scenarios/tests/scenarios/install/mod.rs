@@ -6,7 +6,8 @@ mod manifests;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use capaso_bed::capaso_binary;
+use capaso_bed::{capaso_binary, manifest};
+use serde_json::Value;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -14,6 +15,23 @@ fn capaso(arguments: &[&str]) -> Command {
     let mut command = Command::new(capaso_binary().unwrap());
     command.args(arguments);
     command
+}
+
+/// What `capaso manifests` prints, with a schema's `1.0` as the `1` that Go's programs make of it.
+fn installation(arguments: &[&str]) -> Vec<Value> {
+    fn as_in_go(value: &mut Value) {
+        match value {
+            Value::Object(fields) => fields.values_mut().for_each(as_in_go),
+            Value::Array(items) => items.iter_mut().for_each(as_in_go),
+            Value::Number(number) => {
+                *number = number.as_f64().unwrap().to_string().parse().unwrap();
+            }
+            _ => {}
+        }
+    }
+    let mut objects = manifest::parse(&printed(capaso(&["manifests"]).args(arguments))).unwrap();
+    objects.iter_mut().for_each(as_in_go);
+    objects
 }
 
 /// `cargo xtask release` for the capaso under test, without an image.
