@@ -27,7 +27,9 @@
 //! | `CAPASO_TIMEOUT` | The seconds that one wait may take, in place of 120 |
 //! | `CAPASO_NETWORK=host` | Do not start over in a network namespace |
 
+mod azure;
 mod condition;
+mod manifest;
 mod namespace;
 mod report;
 mod shared;
@@ -36,12 +38,22 @@ mod wait;
 mod world;
 
 pub use capaso_bed::{AsoOptions, Options, Request, Workload};
-pub use simulated_azure::{Azure, Call, Credential, Method};
+pub use simulated_azure::{Azure, Call, Credential, Lock, Method, Proof};
 
 pub use crate::condition::{Condition, condition};
+pub use crate::manifest::{CONTROL_PLANE, IDENTITY, Manifest, POOL};
 pub use crate::namespace::{Event, Namespace};
 pub use crate::shared::start as start_bed;
 pub use crate::world::{Setup, World};
+
+/// A file or folder of CAPZ's own material, unless `CAPASO_UPSTREAM` is not set.
+pub fn upstream(path: &str) -> Option<std::path::PathBuf> {
+    let folder = std::env::var_os("CAPASO_UPSTREAM");
+    if folder.is_none() {
+        eprintln!("skipped: CAPASO_UPSTREAM is not set");
+    }
+    Some(std::path::Path::new(&folder?).join(path))
+}
 
 /// Ends the scenario with the whole chain of an error.
 pub(crate) trait OrFail<T> {
@@ -58,6 +70,7 @@ impl<T, E: Into<anyhow::Error>> OrFail<T> for Result<T, E> {
     }
 }
 
-pub(crate) fn text(value: &serde_json::Value) -> &str {
+/// A JSON string, or else the empty one.
+pub fn text(value: &serde_json::Value) -> &str {
     value.as_str().unwrap_or_default()
 }

@@ -17,6 +17,8 @@ use crate::{OrFail, shared, text};
 /// How a [`World`] differs from the usual one.
 #[derive(Clone, Default)]
 pub struct Setup {
+    /// A name for the first namespace, for manifests that have one written in.
+    pub namespace: Option<String>,
     /// Namespaces beyond the first, which capaso watches too. See [`World::namespace_at`].
     pub extra_namespaces: usize,
     /// More flags for `capaso run`, in which the world's variables are filled.
@@ -219,7 +221,7 @@ impl Context {
         };
         let number = COUNT.fetch_add(1, Ordering::Relaxed);
         let objects = bed.management.server().objects()?;
-        let mut namespaces = vec![format!("world-{number}")];
+        let mut namespaces = vec![setup.namespace.unwrap_or_else(|| format!("world-{number}"))];
         namespaces.extend((1..=setup.extra_namespaces).map(|n| format!("world-{number}-{n}")));
         for namespace in &namespaces {
             create_namespace(&objects, namespace).await?;

@@ -34,6 +34,9 @@ pub fn as_stored(object: &Value) -> Value {
         "labels": metadata["labels"],
         "annotations": metadata["annotations"],
     });
+    if key.kind == Kind::NAMESPACE {
+        label(&mut stored, "kubernetes.io/metadata.name", &json!(key.name));
+    }
     without_nulls(stored)
 }
 
@@ -73,7 +76,7 @@ pub(super) fn link<'a>(
             }
             _ => continue,
         };
-        label(object, &cluster);
+        label(object, keys::CLUSTER_NAME, &cluster);
         for reference in references.into_iter().flat_map(Reference::deserialize) {
             let kind = Kind::parse(&format!("{}/", reference.api_group), &reference.kind);
             let owner = json!({"apiVersion": object["apiVersion"], "kind": key.kind.name, "name": key.name});
@@ -83,7 +86,7 @@ pub(super) fn link<'a>(
     for (key, owner, cluster) in links {
         let Some((_, object)) = objects.get_mut(&key) else { continue };
         let provider = providers.iter().find(|provider| provider.kind() == key.kind);
-        label(object, &cluster);
+        label(object, keys::CLUSTER_NAME, &cluster);
         object["metadata"]["ownerReferences"] = json!([owner]);
         object["metadata"]["finalizers"] =
             provider.and_then(|it| it.finalizer()).into_iter().collect();
@@ -91,9 +94,9 @@ pub(super) fn link<'a>(
     objects
 }
 
-fn label(object: &mut Value, cluster: &Value) {
+fn label(object: &mut Value, key: &str, value: &Value) {
     let labels = &mut object["metadata"]["labels"];
-    if cluster.is_string() && (labels.is_object() || labels.is_null()) {
-        labels[keys::CLUSTER_NAME] = cluster.clone();
+    if value.is_string() && (labels.is_object() || labels.is_null()) {
+        labels[key] = value.clone();
     }
 }
