@@ -16,8 +16,12 @@ macro_rules! embed {
 
 const FILES: &[(&str, &str)] = embed![
     "containerservice.azure.com/FleetsMember.v1api20250301",
+    "containerservice.azure.com/MaintenanceConfiguration.v1api20240901",
+    "containerservice.azure.com/MaintenanceConfiguration.v1api20250801",
+    "containerservice.azure.com/ManagedCluster.v1api20240901",
     "containerservice.azure.com/ManagedCluster.v1api20250801",
     "containerservice.azure.com/ManagedCluster.v20251002preview",
+    "containerservice.azure.com/ManagedClustersAgentPool.v1api20240901",
     "containerservice.azure.com/ManagedClustersAgentPool.v1api20250801",
     "containerservice.azure.com/ManagedClustersAgentPool.v20251002preview",
     "kubernetesconfiguration.azure.com/Extension.v1api20230501",

@@ -1,4 +1,4 @@
-//! `aso-schemas/`: the structure of the ASO kinds that capaso emits, cut from ASO's CRDs.
+//! `aso-schemas/`: the structure of the ASO kinds that capaso emits or checks, cut from ASO's CRDs.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,42 +9,53 @@ use capaso_bed::{manifest, tools};
 use serde_json::{Value, json};
 
 use super::folder::{Folder, files_below};
-use crate::aso::{KINDS, Kind, SCHEMA_FOLDER, Schema};
+use crate::aso::{KINDS, SCHEMA_FOLDER, Schema};
 use crate::root;
+
+const AKS: &str = "containerservice.azure.com";
+
+/// What CAPZ's templates put in `spec.resources`, which `capaso validate` checks too.
+const WRITTEN_BY_USERS: [(&str, &str, &[&str]); 3] = [
+    (AKS, "MaintenanceConfiguration", &["v1api20240901", "v1api20250801"]),
+    (AKS, "ManagedCluster", &["v1api20240901"]),
+    (AKS, "ManagedClustersAgentPool", &["v1api20240901"]),
+];
 
 pub fn folder() -> Result<Folder> {
     let crds = files_below(&tools::aso_crds()?)?;
+    let emitted = KINDS.iter().map(|kind| (kind.group, kind.name, kind.versions));
     let mut files = BTreeMap::new();
-    for kind in KINDS {
-        let crd = read(&crds, kind)?;
-        for version in kind.versions {
-            let schema = cut(&crd["spec"], kind, version)
-                .with_context(|| format!("ASO has no {} at {version}", kind.name))?;
-            files.insert(kind.file(version), print(&json!(schema), 0) + "\n");
+    for (group, kind, versions) in emitted.chain(WRITTEN_BY_USERS) {
+        let crd = read(&crds, group, kind)?;
+        for version in versions {
+            let schema = cut(&crd["spec"], version)
+                .with_context(|| format!("ASO has no {kind} at {version}"))?;
+            let file = format!("{group}/{kind}.{version}.json");
+            files.insert(file.into(), print(&json!(schema), 0) + "\n");
         }
     }
     Ok(Folder { path: root().join(SCHEMA_FOLDER), files })
 }
 
 /// Parses only the one file, since together they are tens of megabytes.
-fn read(crds: &[PathBuf], kind: &Kind) -> Result<Value> {
-    let lines = [format!("\n  group: {}\n", kind.group), format!("\n    kind: {}\n", kind.name)];
+fn read(crds: &[PathBuf], group: &str, kind: &str) -> Result<Value> {
+    let lines = [format!("\n  group: {group}\n"), format!("\n    kind: {kind}\n")];
     for file in crds {
         let text = fs::read_to_string(file)?;
         if lines.iter().all(|line| text.contains(line)) {
             return manifest::parse(&text)?.pop().context("a CRD's file is empty");
         }
     }
-    bail!("ASO has no CRD for {} in {}", kind.name, kind.group)
+    bail!("ASO has no CRD for {kind} in {group}")
 }
 
-fn cut(spec: &Value, kind: &Kind, version: &str) -> Option<Schema> {
+fn cut(spec: &Value, version: &str) -> Option<Schema> {
     let served = spec["versions"].as_array()?.iter().find(|served| served["name"] == version)?;
     let mut fields = served["schema"]["openAPIV3Schema"].clone();
     drop_descriptions(&mut fields);
     Some(Schema {
-        group: kind.group.into(),
-        kind: kind.name.into(),
+        group: spec["group"].as_str()?.into(),
+        kind: spec["names"]["kind"].as_str()?.into(),
         plural: spec["names"]["plural"].as_str()?.into(),
         version: version.into(),
         spec: fields.pointer_mut("/properties/spec")?.take(),
