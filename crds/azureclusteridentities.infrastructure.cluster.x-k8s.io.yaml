@@ -43,14 +43,17 @@ spec:
                   The namespaces whose clusters may use this identity. Left out, it allows none,
                   not even its own. `{}` allows all. Otherwise a namespace must be in `list` or
                   match `selector`.
+                nullable: true
                 properties:
                   list:
                     description: Namespaces by name. An empty list allows none.
                     items:
                       type: string
+                    nullable: true
                     type: array
                   selector:
                     description: Namespaces by label. An empty selector allows none.
+                    nullable: true
                     properties:
                       matchExpressions:
                         description: Further conditions on labels.
@@ -67,24 +70,28 @@ spec:
                               description: The values for `In` and `NotIn`.
                               items:
                                 type: string
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                           required:
                           - key
                           - operator
                           type: object
+                        nullable: true
                         type: array
                         x-kubernetes-list-type: atomic
                       matchLabels:
                         additionalProperties:
                           type: string
                         description: Labels that must have exactly these values.
+                        nullable: true
                         type: object
                     type: object
                     x-kubernetes-map-type: atomic
                 type: object
               certPath:
                 description: A certificate file in capaso's pod, in place of a Secret.
+                nullable: true
                 type: string
               clientID:
                 description: The client ID of the application or managed identity.
@@ -93,12 +100,15 @@ spec:
                 description: >-
                   The Secret of a service principal. It holds the key `clientSecret`, or the keys
                   `certificate` and `password`.
+                nullable: true
                 properties:
                   name:
                     description: The name of the Secret.
+                    nullable: true
                     type: string
                   namespace:
                     description: The namespace of the Secret.
+                    nullable: true
                     type: string
                 type: object
                 x-kubernetes-map-type: atomic
@@ -106,6 +116,7 @@ spec:
                 description: >-
                   The ARM ID of the managed identity. Only for `UserAssignedMSI`, and not needed
                   to sign in.
+                nullable: true
                 type: string
               tenantID:
                 description: The ID of the Entra tenant.
@@ -126,9 +137,11 @@ spec:
                 description: >-
                   The cloud that the credentials file belongs to. Only for
                   `UserAssignedIdentityCredential`.
+                nullable: true
                 type: string
               userAssignedIdentityCredentialsPath:
                 description: The credentials file in ASO's pod. Only for `UserAssignedIdentityCredential`.
+                nullable: true
                 type: string
             required:
             - clientID

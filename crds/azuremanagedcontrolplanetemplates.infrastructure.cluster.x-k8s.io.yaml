@@ -54,6 +54,7 @@ spec:
                     properties:
                       aadProfile:
                         description: Sign-in to the cluster through Microsoft Entra ID. It cannot be removed.
+                        nullable: true
                         properties:
                           adminGroupObjectIDs:
                             description: The object IDs of the Entra groups that administer the cluster.
@@ -64,6 +65,7 @@ spec:
                             description: >-
                               Turns on the integration that AKS manages, together with Azure RBAC for
                               Kubernetes. It cannot be turned off.
+                            nullable: true
                             type: boolean
                         required:
                         - adminGroupObjectIDs
@@ -72,6 +74,7 @@ spec:
                         additionalProperties:
                           type: string
                         description: Azure tags for the cluster, and for the groups and network that capaso creates.
+                        nullable: true
                         type: object
                       addonProfiles:
                         description: AKS add-ons. Once listed, each can be disabled but not removed.
@@ -82,9 +85,11 @@ spec:
                               additionalProperties:
                                 type: string
                               description: The settings of the add-on.
+                              nullable: true
                               type: object
                             enabled:
                               description: Turns the add-on on or off.
+                              nullable: true
                               type: boolean
                             name:
                               description: The name that AKS knows the add-on by, such as `azurepolicy`.
@@ -92,23 +97,29 @@ spec:
                           required:
                           - name
                           type: object
+                        nullable: true
                         type: array
                       apiServerAccessProfile:
                         description: Who can reach the API server. Only `authorizedIPRanges` can change later.
+                        nullable: true
                         properties:
                           authorizedIPRanges:
                             description: The CIDR ranges that may connect to a public API server. Empty allows all.
                             items:
                               type: string
+                            nullable: true
                             type: array
                           enablePrivateCluster:
                             description: Gives the API server a private address only.
+                            nullable: true
                             type: boolean
                           enablePrivateClusterPublicFQDN:
                             description: Publishes that private address in public DNS too.
+                            nullable: true
                             type: boolean
                           privateDNSZone:
                             description: "The DNS zone of a private cluster: `System`, `None` or the ARM ID of your own zone."
+                            nullable: true
                             type: string
                         type: object
                       asoManagedClusterPatches:
@@ -117,9 +128,11 @@ spec:
                           ManagedCluster. They reach settings that have no field here.
                         items:
                           type: string
+                        nullable: true
                         type: array
                       autoUpgradeProfile:
                         description: Lets AKS upgrade the cluster by itself.
+                        nullable: true
                         properties:
                           upgradeChannel:
                             description: "The releases to follow. To stop, set `none`: the field cannot be removed."
@@ -133,6 +146,7 @@ spec:
                         type: object
                       autoscalerProfile:
                         description: Tunes the autoscaler for all pools that have `scaling`.
+                        nullable: true
                         properties:
                           balanceSimilarNodeGroups:
                             default: "false"
@@ -231,16 +245,19 @@ spec:
                         type: object
                       azureEnvironment:
                         description: "The Azure cloud: `AzurePublicCloud` (the default), `AzureChinaCloud` or `AzureUSGovernmentCloud`. Immutable."
+                        nullable: true
                         type: string
                       disableLocalAccounts:
                         description: >-
                           Turns off the cluster's static admin credential. Needs `aadProfile`. Immutable
                           once set.
+                        nullable: true
                         type: boolean
                       dnsServiceIP:
                         description: >-
                           The address of cluster DNS, inside the Cluster's service range. Defaults to the
                           address in it that ends in `.10`. Immutable.
+                        nullable: true
                         type: string
                       enablePreviewFeatures:
                         default: false
@@ -267,6 +284,7 @@ spec:
                               additionalProperties:
                                 type: string
                               description: The settings of the extension. They are not kept secret.
+                              nullable: true
                               type: object
                             extensionType:
                               description: What to install, such as `microsoft.flux`. Immutable.
@@ -281,31 +299,40 @@ spec:
                               type: string
                             plan:
                               description: The Marketplace plan, for an extension that is sold there.
+                              nullable: true
                               properties:
                                 name:
                                   description: The ID of the plan. Defaults to `<control plane name>-<product>`.
+                                  nullable: true
                                   type: string
                                 product:
                                   description: The ID of the offer.
+                                  nullable: true
                                   type: string
                                 promotionCode:
                                   description: A promotion code from the publisher.
+                                  nullable: true
                                   type: string
                                 publisher:
                                   description: The ID of the publisher.
+                                  nullable: true
                                   type: string
                                 version:
                                   description: The version of the offer.
+                                  nullable: true
                                   type: string
                               type: object
                             releaseTrain:
                               description: The releases to follow, such as `Stable`.
+                              nullable: true
                               type: string
                             scope:
                               description: Whether the extension serves the cluster or one namespace. Immutable.
+                              nullable: true
                               properties:
                                 releaseNamespace:
                                   description: The namespace to install a cluster-wide extension in.
+                                  nullable: true
                                   type: string
                                 scopeType:
                                   description: "`Cluster` takes `releaseNamespace`, and `Namespace` takes `targetNamespace`."
@@ -315,20 +342,24 @@ spec:
                                   type: string
                                 targetNamespace:
                                   description: The one namespace that the extension serves.
+                                  nullable: true
                                   type: string
                               required:
                               - scopeType
                               type: object
                             version:
                               description: The version to stay at.
+                              nullable: true
                               type: string
                           required:
                           - extensionType
                           - name
                           type: object
+                        nullable: true
                         type: array
                       fleetsMember:
                         description: Joins the cluster to an existing AKS Fleet. Removing it leaves the fleet.
+                        nullable: true
                         properties:
                           group:
                             default: default
@@ -342,6 +373,7 @@ spec:
                             type: string
                           managerSubscriptionID:
                             description: The subscription of the fleet. Defaults to that of the cluster.
+                            nullable: true
                             type: string
                         required:
                         - managerName
@@ -349,24 +381,30 @@ spec:
                         type: object
                       httpProxyConfig:
                         description: A proxy for the outbound traffic of nodes and pods. Immutable.
+                        nullable: true
                         properties:
                           httpProxy:
                             description: The URL of the proxy for HTTP.
+                            nullable: true
                             type: string
                           httpsProxy:
                             description: The URL of the proxy for HTTPS.
+                            nullable: true
                             type: string
                           noProxy:
                             description: Hosts and address ranges to reach directly.
                             items:
                               type: string
+                            nullable: true
                             type: array
                           trustedCa:
                             description: The CA certificate of the proxy, as PEM in base64.
+                            nullable: true
                             type: string
                         type: object
                       identity:
                         description: The managed identity of the control plane. Defaults to one that Azure assigns.
+                        nullable: true
                         properties:
                           type:
                             default: SystemAssigned
@@ -377,31 +415,40 @@ spec:
                             type: string
                           userAssignedIdentityResourceID:
                             description: The ARM ID of your identity. Set it exactly when `type` is `UserAssigned`.
+                            nullable: true
                             type: string
                         type: object
                       identityRef:
                         description: The AzureClusterIdentity that ASO signs in with.
+                        nullable: true
                         properties:
                           apiVersion:
                             description: Accepted for compatibility, and not read.
+                            nullable: true
                             type: string
                           fieldPath:
                             description: Accepted for compatibility, and not read.
+                            nullable: true
                             type: string
                           kind:
                             description: "`AzureClusterIdentity`, if set."
+                            nullable: true
                             type: string
                           name:
                             description: The name of the identity.
+                            nullable: true
                             type: string
                           namespace:
                             description: The namespace of the identity. Defaults to that of this object.
+                            nullable: true
                             type: string
                           resourceVersion:
                             description: Accepted for compatibility, and not read.
+                            nullable: true
                             type: string
                           uid:
                             description: Accepted for compatibility, and not read.
+                            nullable: true
                             type: string
                         type: object
                         x-kubernetes-map-type: atomic
@@ -409,33 +456,40 @@ spec:
                         description: >-
                           The ARM ID of the managed identity that kubelets use, for instance to pull
                           images.
+                        nullable: true
                         type: string
                       loadBalancerProfile:
                         description: The outbound settings of the load balancer.
+                        nullable: true
                         properties:
                           allocatedOutboundPorts:
                             description: The SNAT ports of each node, up to 64000. With 0 Azure decides.
                             format: int64
+                            nullable: true
                             type: integer
                           idleTimeoutInMinutes:
                             description: How long an idle outbound flow is kept, from 4 to 120 minutes.
                             format: int64
+                            nullable: true
                             type: integer
                           managedOutboundIPs:
                             description: >-
                               The number of public addresses for AKS to create, from 1 to 100. Excludes
                               `outboundIPs` and `outboundIPPrefixes`.
                             format: int64
+                            nullable: true
                             type: integer
                           outboundIPPrefixes:
                             description: The ARM IDs of your own public address prefixes.
                             items:
                               type: string
+                            nullable: true
                             type: array
                           outboundIPs:
                             description: The ARM IDs of your own public addresses.
                             items:
                               type: string
+                            nullable: true
                             type: array
                         type: object
                       loadBalancerSKU:
@@ -447,9 +501,11 @@ spec:
                         type: string
                       location:
                         description: The Azure region, such as `westeurope`. Immutable.
+                        nullable: true
                         type: string
                       machineTemplate:
                         description: An empty placeholder that ClusterClass needs.
+                        nullable: true
                         type: object
                       networkDataplane:
                         description: >-
@@ -481,6 +537,7 @@ spec:
                         type: string
                       oidcIssuerProfile:
                         description: Publishes the keys that sign service account tokens.
+                        nullable: true
                         properties:
                           enabled:
                             default: false
@@ -499,15 +556,19 @@ spec:
                         description: >-
                           The group that holds the cluster, created if it is missing. Defaults to the
                           name of the Cluster. Immutable.
+                        nullable: true
                         type: string
                       securityProfile:
                         description: Optional security features. Once present, each can be disabled but not removed.
+                        nullable: true
                         properties:
                           azureKeyVaultKms:
                             description: Encrypts Secrets in etcd with your key. Needs a `UserAssigned` identity.
+                            nullable: true
                             properties:
                               enabled:
                                 description: Turns encryption on or off.
+                                nullable: true
                                 type: boolean
                               keyID:
                                 description: The URL of the key, with its version.
@@ -518,21 +579,25 @@ spec:
                                 type: string
                               keyVaultResourceID:
                                 description: The ARM ID of the vault. Set it exactly when access is `Private`.
+                                nullable: true
                                 type: string
                             required:
                             - keyID
                             type: object
                           defender:
                             description: Microsoft Defender for Containers.
+                            nullable: true
                             properties:
                               logAnalyticsWorkspaceResourceID:
                                 description: The ARM ID of the workspace that receives the findings.
                                 type: string
                               securityMonitoring:
                                 description: Threat detection.
+                                nullable: true
                                 properties:
                                   enabled:
                                     description: Turns threat detection on or off.
+                                    nullable: true
                                     type: boolean
                                 type: object
                             required:
@@ -540,27 +605,33 @@ spec:
                             type: object
                           imageCleaner:
                             description: Removes unused, vulnerable images from nodes.
+                            nullable: true
                             properties:
                               enabled:
                                 description: Turns the cleaner on or off.
+                                nullable: true
                                 type: boolean
                               intervalHours:
                                 description: The hours between two runs.
                                 format: int64
                                 maximum: 2160.0
                                 minimum: 24.0
+                                nullable: true
                                 type: integer
                             type: object
                           workloadIdentity:
                             description: Lets pods sign in to Azure with their service accounts. Needs the OIDC issuer.
+                            nullable: true
                             properties:
                               enabled:
                                 description: Turns workload identity on or off.
+                                nullable: true
                                 type: boolean
                             type: object
                         type: object
                       sku:
                         description: The pricing tier. Defaults to `Free`.
+                        nullable: true
                         properties:
                           tier:
                             default: Free
@@ -575,17 +646,20 @@ spec:
                         description: >-
                           The Azure subscription. Defaults to the controller's `AZURE_SUBSCRIPTION_ID`.
                           Immutable.
+                        nullable: true
                         type: string
                       version:
                         description: >-
                           The Kubernetes version, such as `v1.33.2`. The `v` is optional. It cannot be
                           lowered.
                         minLength: 2
+                        nullable: true
                         type: string
                       virtualNetwork:
                         description: >-
                           The network of the nodes. By default a network and a subnet are created, both
                           named after this object.
+                        nullable: true
                         properties:
                           cidrBlock:
                             default: 10.0.0.0/8
@@ -597,15 +671,19 @@ spec:
                             description: >-
                               Lets AKS make the network in the node resource group, so that capaso creates
                               none. Excludes the other fields here. Immutable.
+                            nullable: true
                             type: boolean
                           name:
                             description: The name of the network. Defaults to the name of the control plane. Immutable.
+                            nullable: true
                             type: string
                           resourceGroup:
                             description: The group of the network. Defaults to that of the cluster. Immutable.
+                            nullable: true
                             type: string
                           subnet:
                             description: The subnet that pools use unless they name another.
+                            nullable: true
                             properties:
                               cidrBlock:
                                 default: 10.240.0.0/16
@@ -617,6 +695,7 @@ spec:
                                 description: >-
                                   The name of the subnet. Defaults to the name of the control plane, or of its
                                   template. Immutable.
+                                nullable: true
                                 type: string
                               privateEndpoints:
                                 description: Private endpoints to create in the subnet. One that leaves the list is deleted.
@@ -627,15 +706,19 @@ spec:
                                       description: The ARM IDs of application security groups for the endpoint to join.
                                       items:
                                         type: string
+                                      nullable: true
                                       type: array
                                     customNetworkInterfaceName:
                                       description: The name of the endpoint's network interface.
+                                      nullable: true
                                       type: string
                                     location:
                                       description: The region of the endpoint.
+                                      nullable: true
                                       type: string
                                     manualApproval:
                                       description: Asks the owner of the resource to approve the connections.
+                                      nullable: true
                                       type: boolean
                                     name:
                                       description: The name of the endpoint.
@@ -644,6 +727,7 @@ spec:
                                       description: Fixed addresses inside the subnet. By default Azure picks them.
                                       items:
                                         type: string
+                                      nullable: true
                                       type: array
                                     privateLinkServiceConnections:
                                       description: What the endpoint connects to. At least one is needed.
@@ -654,22 +738,28 @@ spec:
                                             description: The parts of the resource to connect to, such as `blob`.
                                             items:
                                               type: string
+                                            nullable: true
                                             type: array
                                           name:
                                             description: The name of the connection.
+                                            nullable: true
                                             type: string
                                           privateLinkServiceID:
                                             description: The ARM ID of the resource to connect to.
+                                            nullable: true
                                             type: string
                                           requestMessage:
                                             description: A note to whoever approves the connection.
                                             maxLength: 140
+                                            nullable: true
                                             type: string
                                         type: object
+                                      nullable: true
                                       type: array
                                   required:
                                   - name
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -691,6 +781,7 @@ spec:
                                   - locations
                                   - service
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - service

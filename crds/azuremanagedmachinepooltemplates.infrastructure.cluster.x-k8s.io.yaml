@@ -56,6 +56,7 @@ spec:
                         additionalProperties:
                           type: string
                         description: Azure tags for the pool.
+                        nullable: true
                         type: object
                       asoManagedClustersAgentPoolPatches:
                         description: >-
@@ -63,26 +64,33 @@ spec:
                           ManagedClustersAgentPool. They reach settings that have no field here.
                         items:
                           type: string
+                        nullable: true
                         type: array
                       availabilityZones:
                         description: The zones to spread the nodes over. Immutable.
                         items:
                           type: string
+                        nullable: true
                         type: array
                       enableEncryptionAtHost:
                         description: Encrypts temporary disks and disk caches on the host. Immutable once set.
+                        nullable: true
                         type: boolean
                       enableFIPS:
                         description: Uses an OS image with FIPS-validated cryptography. Immutable once set.
+                        nullable: true
                         type: boolean
                       enableNodePublicIP:
                         description: Gives each node a public address. Immutable.
+                        nullable: true
                         type: boolean
                       enableUltraSSD:
                         description: Lets the nodes attach Ultra Disks. Immutable.
+                        nullable: true
                         type: boolean
                       kubeletConfig:
                         description: The settings of the kubelet. Immutable.
+                        nullable: true
                         properties:
                           allowedUnsafeSysctls:
                             description: >-
@@ -90,21 +98,26 @@ spec:
                               `kernel.sem`, `fs.mqueue.*` and `net.*`.
                             items:
                               type: string
+                            nullable: true
                             type: array
                           containerLogMaxFiles:
                             description: The most log files to keep for a container.
                             format: int64
                             minimum: 2.0
+                            nullable: true
                             type: integer
                           containerLogMaxSizeMB:
                             description: The size at which a container's log is rotated.
                             format: int64
+                            nullable: true
                             type: integer
                           cpuCfsQuota:
                             description: Enforces the CPU limits of containers.
+                            nullable: true
                             type: boolean
                           cpuCfsQuotaPeriod:
                             description: The period over which CPU limits are measured, in milliseconds, such as `100ms`.
+                            nullable: true
                             type: string
                           cpuManagerPolicy:
                             description: "`static` gives whole cores to Guaranteed pods that ask for them."
@@ -114,23 +127,27 @@ spec:
                             type: string
                           failSwapOn:
                             description: Stops the kubelet on a node with swap. Must be false to use a swap file.
+                            nullable: true
                             type: boolean
                           imageGcHighThreshold:
                             description: The percentage of disk use at which unused images are removed.
                             format: int64
                             maximum: 100.0
                             minimum: 0.0
+                            nullable: true
                             type: integer
                           imageGcLowThreshold:
                             description: The percentage of disk use at which their removal stops.
                             format: int64
                             maximum: 100.0
                             minimum: 0.0
+                            nullable: true
                             type: integer
                           podMaxPids:
                             description: The most processes in a pod, or -1 for no limit.
                             format: int64
                             minimum: -1.0
+                            nullable: true
                             type: integer
                           topologyManagerPolicy:
                             description: How strictly a pod's resources are kept on one NUMA node.
@@ -149,6 +166,7 @@ spec:
                         type: string
                       linuxOSConfig:
                         description: The settings of the Linux kernel. Immutable.
+                        nullable: true
                         properties:
                           swapFileSizeMB:
                             description: >-
@@ -156,171 +174,201 @@ spec:
                               false.
                             format: int64
                             minimum: 1.0
+                            nullable: true
                             type: integer
                           sysctls:
                             description: Kernel parameters.
+                            nullable: true
                             properties:
                               fsAioMaxNr:
                                 description: "`fs.aio-max-nr`, the limit on asynchronous I/O requests."
                                 format: int64
                                 maximum: 6553500.0
                                 minimum: 65536.0
+                                nullable: true
                                 type: integer
                               fsFileMax:
                                 description: "`fs.file-max`, the limit on open files of the node."
                                 format: int64
                                 maximum: 12000500.0
                                 minimum: 8192.0
+                                nullable: true
                                 type: integer
                               fsInotifyMaxUserWatches:
                                 description: "`fs.inotify.max_user_watches`, the limit on file watches of a user."
                                 format: int64
                                 maximum: 2097152.0
                                 minimum: 781250.0
+                                nullable: true
                                 type: integer
                               fsNrOpen:
                                 description: "`fs.nr_open`, the limit on open files of a process."
                                 format: int64
                                 maximum: 20000500.0
                                 minimum: 8192.0
+                                nullable: true
                                 type: integer
                               kernelThreadsMax:
                                 description: "`kernel.threads-max`, the limit on threads."
                                 format: int64
                                 maximum: 513785.0
                                 minimum: 20.0
+                                nullable: true
                                 type: integer
                               netCoreNetdevMaxBacklog:
                                 description: "`net.core.netdev_max_backlog`, the queue of received packets."
                                 format: int64
                                 maximum: 3240000.0
                                 minimum: 1000.0
+                                nullable: true
                                 type: integer
                               netCoreOptmemMax:
                                 description: "`net.core.optmem_max`, the bytes of ancillary data of a socket."
                                 format: int64
                                 maximum: 4194304.0
                                 minimum: 20480.0
+                                nullable: true
                                 type: integer
                               netCoreRmemDefault:
                                 description: "`net.core.rmem_default`, the initial receive buffer in bytes."
                                 format: int64
                                 maximum: 134217728.0
                                 minimum: 212992.0
+                                nullable: true
                                 type: integer
                               netCoreRmemMax:
                                 description: "`net.core.rmem_max`, the largest receive buffer in bytes."
                                 format: int64
                                 maximum: 134217728.0
                                 minimum: 212992.0
+                                nullable: true
                                 type: integer
                               netCoreSomaxconn:
                                 description: "`net.core.somaxconn`, the queue of connections to accept."
                                 format: int64
                                 maximum: 3240000.0
                                 minimum: 4096.0
+                                nullable: true
                                 type: integer
                               netCoreWmemDefault:
                                 description: "`net.core.wmem_default`, the initial send buffer in bytes."
                                 format: int64
                                 maximum: 134217728.0
                                 minimum: 212992.0
+                                nullable: true
                                 type: integer
                               netCoreWmemMax:
                                 description: "`net.core.wmem_max`, the largest send buffer in bytes."
                                 format: int64
                                 maximum: 134217728.0
                                 minimum: 212992.0
+                                nullable: true
                                 type: integer
                               netIpv4IPLocalPortRange:
                                 description: "`net.ipv4.ip_local_port_range`, as `first last`. The first port is from 1024 to 60999, the last from 32768 to 65000."
+                                nullable: true
                                 type: string
                               netIpv4NeighDefaultGcThresh1:
                                 description: "`net.ipv4.neigh.default.gc_thresh1`, the ARP entries that are always kept."
                                 format: int64
                                 maximum: 80000.0
                                 minimum: 128.0
+                                nullable: true
                                 type: integer
                               netIpv4NeighDefaultGcThresh2:
                                 description: "`net.ipv4.neigh.default.gc_thresh2`, the soft limit on ARP entries."
                                 format: int64
                                 maximum: 90000.0
                                 minimum: 512.0
+                                nullable: true
                                 type: integer
                               netIpv4NeighDefaultGcThresh3:
                                 description: "`net.ipv4.neigh.default.gc_thresh3`, the hard limit on ARP entries."
                                 format: int64
                                 maximum: 100000.0
                                 minimum: 1024.0
+                                nullable: true
                                 type: integer
                               netIpv4TCPFinTimeout:
                                 description: "`net.ipv4.tcp_fin_timeout`, the seconds that a half-closed connection is kept."
                                 format: int64
                                 maximum: 120.0
                                 minimum: 5.0
+                                nullable: true
                                 type: integer
                               netIpv4TCPKeepaliveProbes:
                                 description: "`net.ipv4.tcp_keepalive_probes`, the unanswered probes that end a connection."
                                 format: int64
                                 maximum: 15.0
                                 minimum: 1.0
+                                nullable: true
                                 type: integer
                               netIpv4TCPKeepaliveTime:
                                 description: "`net.ipv4.tcp_keepalive_time`, the idle seconds before the first probe."
                                 format: int64
                                 maximum: 432000.0
                                 minimum: 30.0
+                                nullable: true
                                 type: integer
                               netIpv4TCPMaxSynBacklog:
                                 description: "`net.ipv4.tcp_max_syn_backlog`, the queue of half-open connections."
                                 format: int64
                                 maximum: 3240000.0
                                 minimum: 128.0
+                                nullable: true
                                 type: integer
                               netIpv4TCPMaxTwBuckets:
                                 description: "`net.ipv4.tcp_max_tw_buckets`, the limit on sockets in TIME-WAIT."
                                 format: int64
                                 maximum: 1440000.0
                                 minimum: 8000.0
+                                nullable: true
                                 type: integer
                               netIpv4TCPTwReuse:
                                 description: "`net.ipv4.tcp_tw_reuse`, whether new connections may take sockets in TIME-WAIT."
+                                nullable: true
                                 type: boolean
                               netIpv4TCPkeepaliveIntvl:
                                 description: "`net.ipv4.tcp_keepalive_intvl`, the seconds between probes."
                                 format: int64
                                 maximum: 75.0
                                 minimum: 1.0
+                                nullable: true
                                 type: integer
                               netNetfilterNfConntrackBuckets:
                                 description: "`net.netfilter.nf_conntrack_buckets`, the hash size of connection tracking."
                                 format: int64
                                 maximum: 147456.0
                                 minimum: 65536.0
+                                nullable: true
                                 type: integer
                               netNetfilterNfConntrackMax:
                                 description: "`net.netfilter.nf_conntrack_max`, the limit on tracked connections."
                                 format: int64
                                 maximum: 1048576.0
                                 minimum: 131072.0
+                                nullable: true
                                 type: integer
                               vmMaxMapCount:
                                 description: "`vm.max_map_count`, the limit on memory mappings of a process."
                                 format: int64
                                 maximum: 262144.0
                                 minimum: 65530.0
+                                nullable: true
                                 type: integer
                               vmSwappiness:
                                 description: "`vm.swappiness`, how readily memory is swapped out."
                                 format: int64
                                 maximum: 100.0
                                 minimum: 0.0
+                                nullable: true
                                 type: integer
                               vmVfsCachePressure:
                                 description: "`vm.vfs_cache_pressure`, how readily directory and inode caches are dropped."
                                 format: int64
                                 maximum: 500.0
                                 minimum: 1.0
+                                nullable: true
                                 type: integer
                             type: object
                           transparentHugePageDefrag:
@@ -343,6 +391,7 @@ spec:
                       maxPods:
                         description: The most pods on a node, from 10 to 250. Immutable.
                         format: int64
+                        nullable: true
                         type: integer
                       mode:
                         description: "`System` pools run the cluster's own pods. A cluster needs at least one, and they run Linux."
@@ -352,18 +401,22 @@ spec:
                         type: string
                       name:
                         description: "The name of the pool in AKS: up to 12 lower-case letters and digits (6 for Windows), starting with a letter. Defaults to the name of this object, or of its template. Immutable."
+                        nullable: true
                         type: string
                       nodeLabels:
                         additionalProperties:
                           type: string
                         description: Labels for the Nodes. The prefix `kubernetes.azure.com` belongs to AKS.
+                        nullable: true
                         type: object
                       nodePublicIPPrefixID:
                         description: The ARM ID of the prefix that those addresses come from. Immutable.
+                        nullable: true
                         type: string
                       osDiskSizeGB:
                         description: The size of the OS disk. With 0 AKS decides. Immutable.
                         format: int64
+                        nullable: true
                         type: integer
                       osDiskType:
                         default: Managed
@@ -394,23 +447,28 @@ spec:
                         type: string
                       scaling:
                         description: Turns on the autoscaler, which then sets the MachinePool's replicas.
+                        nullable: true
                         properties:
                           maxSize:
                             description: The most nodes.
                             format: int64
+                            nullable: true
                             type: integer
                           minSize:
                             description: The fewest nodes. A `User` pool may go to 0.
                             format: int64
+                            nullable: true
                             type: integer
                         type: object
                       sku:
                         description: The VM size, such as `Standard_D2s_v3`. Immutable.
+                        nullable: true
                         type: string
                       spotMaxPrice:
                         description: >-
                           The most to pay for a spot VM, in US dollars an hour, such as `"0.05"`. With -1
                           it is the regular price.
+                        nullable: true
                         pattern: >-
                           ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
@@ -418,6 +476,7 @@ spec:
                         description: >-
                           An existing subnet of the cluster's network. Defaults to the control plane's
                           subnet. Immutable once set.
+                        nullable: true
                         type: string
                       taints:
                         description: Taints for the Nodes.
@@ -436,11 +495,13 @@ spec:
                               type: string
                             value:
                               description: The value of the taint, which may be empty.
+                              nullable: true
                               type: string
                           required:
                           - effect
                           - key
                           type: object
+                        nullable: true
                         type: array
                     type: object
                     x-kubernetes-validations:

@@ -57,9 +57,13 @@ pub fn crd(kind: &str) -> Option<CustomResourceDefinition> {
     if !SPEC_IS_REQUIRED.contains(&made.unwrap_or(kind)) {
         root.required = None;
     }
-    add_rules(spec_in(root, kind)?, kind);
+    let (spec, is_native) = (spec_in(root, kind)?, kind.starts_with("AzureASO"));
+    add_rules(spec, kind);
+    if !is_native {
+        allow_nulls(spec);
+    }
 
-    if kind.starts_with("AzureASO") {
+    if is_native {
         let mut older = version.clone();
         (older.name, older.storage, older.deprecated) = ("v1alpha1".into(), false, Some(true));
         older.deprecation_warning =
@@ -152,7 +156,7 @@ fn header() -> [(String, JSONSchemaProps); 3] {
 
 /// Rules sit on `spec`, so the API server skips them when an update leaves it unchanged.
 fn add_rules(spec: &mut JSONSchemaProps, kind: &str) {
-    let scope = Scope { schema: spec, new: "self", old: "oldSelf" };
+    let scope = Scope { schema: spec, new: "self", old: "oldSelf", sees_nulls: false };
     let rules: Vec<_> = rules::of(kind)
         .in_schema
         .into_iter()
@@ -166,8 +170,26 @@ fn add_rules(spec: &mut JSONSchemaProps, kind: &str) {
     spec.x_kubernetes_validations = (!rules.is_empty()).then_some(rules);
 }
 
+/// Server-side apply refuses a null, such as Helm leaves, unless the field is nullable or has a
+/// default. With CAPZ, the pass through its webhook drops the null.
+fn allow_nulls(block: &mut JSONSchemaProps) {
+    // Cluster API reads these, and the controller writes them.
+    const NEVER_NULL: [&str; 2] = ["controlPlaneEndpoint", "providerIDList"];
+    if let Some(JSONSchemaPropsOrArray::Schema(item)) = &mut block.items {
+        allow_nulls(item);
+    }
+    let fields = block.properties.iter_mut().flatten();
+    for (name, field) in fields.filter(|(name, _)| !NEVER_NULL.contains(&name.as_str())) {
+        allow_nulls(field);
+        let is_required = block.required.iter().flatten().any(|required| required == name);
+        // No enumeration takes a null. Left as it is, one at least loses it in a client-side apply.
+        if !is_required && field.default.is_none() && field.enum_.is_none() {
+            field.nullable = Some(true);
+        }
+    }
+}
+
 fn tidy(schema: &mut JSONSchemaProps) {
-    // The API server drops a null, such as Helm leaves, only where the field is not nullable.
     schema.nullable = None;
     if let Some(values) = &mut schema.enum_ {
         values.retain(|value| !value.0.is_null());

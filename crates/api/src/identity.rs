@@ -75,10 +75,12 @@ pub struct AllowedNamespaces {
 pub struct LabelSelector {
     /// Labels that must have exactly these values.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub match_labels: BTreeMap<String, String>,
     /// Further conditions on labels.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "atomic"))]
+    #[serde(deserialize_with = "crate::or_default")]
     pub match_expressions: Vec<LabelRequirement>,
 }
 
@@ -93,6 +95,7 @@ pub struct LabelRequirement {
     /// The values for `In` and `NotIn`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "atomic"))]
+    #[serde(deserialize_with = "crate::or_default")]
     pub values: Vec<String>,
 }
 

@@ -18,6 +18,8 @@ mod rules;
 mod status;
 mod template;
 
+use serde::{Deserialize, Deserializer};
+
 pub use self::{
     aso_managed::*,
     control_plane::*,
@@ -42,6 +44,13 @@ pub const PINNED_ANNOTATION: &str = "capaso/pinned";
 /// The annotation in which Cluster API names the template that an object was made from. CAPZ fills
 /// a template's defaults from the template's name, so such an object takes them from there too.
 pub const TEMPLATE_ANNOTATION: &str = "cluster.x-k8s.io/cloned-from-name";
+
+/// Reads a null, which a classic spec may hold in an optional field, as if the field were missing.
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    from: D,
+) -> Result<T, D::Error> {
+    Ok(Option::deserialize(from)?.unwrap_or_default())
+}
 
 /// Keeps a zero value out of the schema's defaults. CAPZ's schema requires these fields, but its
 /// webhook filled them with zeros, so manifests leave them out.

@@ -40,6 +40,7 @@ pub fn policy(kind: &str) -> Option<[Value; 2]> {
         schema: spec_in(root, kind)?,
         new: &format!("object.{}", spec_path(kind)),
         old: &format!("variables.old.{}", spec_path(kind)),
+        sees_nulls: true,
     };
     let mut is_new = "oldObject == null".to_owned();
     if kind.ends_with("Template") {

@@ -1,7 +1,10 @@
 //! What translation relies on when it reads a spec.
 
+use std::fmt::Debug;
+
 use capaso_api::*;
-use serde_json::{from_value, json};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, from_value, json};
 
 #[test]
 fn reading_a_spec_applies_the_schema_defaults() {
@@ -30,4 +33,38 @@ fn the_empty_forms_of_allowed_namespaces_stay_apart() {
     for form in [json!({}), json!({"list": []}), json!({"selector": {}})] {
         assert_eq!(json!(from_value::<AllowedNamespaces>(form.clone()).unwrap()), form);
     }
+}
+
+/// A value with every block and list down to `depth`. Below that, nullable fields are null if
+/// `nulls`, and otherwise missing.
+fn sample(schema: &Value, depth: usize, nulls: bool) -> Value {
+    let field = |(name, field): (&String, &Value)| match depth.checked_sub(1) {
+        None if field["nullable"] == true => nulls.then(|| (name.clone(), Value::Null)),
+        deeper => Some((name.clone(), sample(field, deeper.unwrap_or(0), nulls))),
+    };
+    match schema["type"].as_str() {
+        Some("object") => Value::Object(
+            schema["properties"].as_object().into_iter().flatten().filter_map(field).collect(),
+        ),
+        Some("array") => json!([sample(&schema["items"], depth, nulls)]),
+        Some("boolean") => json!(true),
+        Some("string") => json!("text"),
+        _ => json!(1),
+    }
+}
+
+#[test]
+fn every_null_that_a_schema_allows_reads_as_a_missing_field() {
+    fn check<Spec: DeserializeOwned + PartialEq + Debug>(kind: &str) {
+        let crd = json!(crd(kind));
+        let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+        assert_ne!(sample(schema, 0, true), sample(schema, 0, false));
+        for depth in 0..6 {
+            let read = |nulls| from_value::<Spec>(sample(schema, depth, nulls)).unwrap();
+            assert_eq!(read(true), read(false));
+        }
+    }
+    check::<AzureClusterIdentitySpec>("AzureClusterIdentity");
+    check::<AzureManagedControlPlaneSpec>("AzureManagedControlPlane");
+    check::<AzureManagedMachinePoolSpec>("AzureManagedMachinePool");
 }

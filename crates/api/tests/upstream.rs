@@ -46,6 +46,8 @@ fn flatten(schema: &Value, path: String, is_required: bool, fields: &mut BTreeMa
     for keyword in ["properties", "description", "x-kubernetes-validations", "anyOf"] {
         keywords.remove(keyword);
     }
+    // Nulls stand for missing fields, as they do after CAPZ's webhook.
+    keywords.remove("nullable");
     keywords.retain(|keyword, value| keyword != "format" || value != "int64");
     for bound in ["minimum", "maximum"] {
         keywords.entry(bound).and_modify(|number| *number = json!(number.as_f64()));

@@ -14,9 +14,11 @@ pub struct AddonProfile {
     /// Turns the add-on on or off.
     #[serde(default)]
     #[schemars(skip_serializing_if = "crate::is_zero")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub enabled: bool,
     /// The settings of the add-on.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub config: BTreeMap<String, String>,
 }
 
@@ -39,6 +41,7 @@ pub struct Extension {
     pub release_train: Option<String>,
     /// The settings of the extension. They are not kept secret.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub configuration_settings: BTreeMap<String, String>,
     /// Whether the extension serves the cluster or one namespace. Immutable.
     #[serde(skip_serializing_if = "Option::is_none")]

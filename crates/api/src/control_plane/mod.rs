@@ -55,6 +55,7 @@ pub struct AzureManagedControlPlaneSpec {
     pub node_resource_group_name: Option<String>,
     /// Azure tags for the cluster, and for the groups and network that capaso creates.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub additional_tags: BTreeMap<String, String>,
     /// The pricing tier. Defaults to `Free`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -128,6 +129,7 @@ pub struct AzureManagedControlPlaneSpec {
     pub security_profile: Option<SecurityProfile>,
     /// AKS add-ons. Once listed, each can be disabled but not removed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub addon_profiles: Vec<AddonProfile>,
     /// Tunes the autoscaler for all pools that have `scaling`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -137,6 +139,7 @@ pub struct AzureManagedControlPlaneSpec {
     pub auto_upgrade_profile: Option<AutoUpgradeProfile>,
     /// Cluster extensions to install. One that leaves the list is uninstalled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub extensions: Vec<Extension>,
     /// Joins the cluster to an existing AKS Fleet. Removing it leaves the fleet.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -148,6 +151,7 @@ pub struct AzureManagedControlPlaneSpec {
     /// JSON merge patches, in JSON or YAML, applied in order to the ASO ManagedCluster. They reach
     /// settings that have no field here.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub aso_managed_cluster_patches: Vec<String>,
     /// The address of the API server. capaso fills it in.
     #[serde(skip_serializing_if = "Option::is_none")]

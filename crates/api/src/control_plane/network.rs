@@ -51,10 +51,12 @@ pub struct Subnet {
     /// Azure services that the subnet reaches over Azure's own network.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["service"]))]
+    #[serde(deserialize_with = "crate::or_default")]
     pub service_endpoints: Vec<ServiceEndpoint>,
     /// Private endpoints to create in the subnet. One that leaves the list is deleted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
+    #[serde(deserialize_with = "crate::or_default")]
     pub private_endpoints: Vec<PrivateEndpoint>,
 }
 
@@ -90,18 +92,21 @@ pub struct PrivateEndpoint {
     pub location: Option<String>,
     /// What the endpoint connects to. At least one is needed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub private_link_service_connections: Vec<PrivateLinkServiceConnection>,
     /// Asks the owner of the resource to approve the connections.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub manual_approval: Option<bool>,
     /// Fixed addresses inside the subnet. By default Azure picks them.
     #[serde(rename = "privateIPAddresses", default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub private_ip_addresses: Vec<String>,
     /// The name of the endpoint's network interface.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub custom_network_interface_name: Option<String>,
     /// The ARM IDs of application security groups for the endpoint to join.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub application_security_groups: Vec<String>,
 }
 
@@ -117,6 +122,7 @@ pub struct PrivateLinkServiceConnection {
     pub private_link_service_id: Option<String>,
     /// The parts of the resource to connect to, such as `blob`.
     #[serde(rename = "groupIDs", default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub group_ids: Vec<String>,
     /// A note to whoever approves the connection.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -134,9 +140,11 @@ pub struct LoadBalancerProfile {
     pub managed_outbound_ips: Option<i64>,
     /// The ARM IDs of your own public addresses.
     #[serde(rename = "outboundIPs", default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub outbound_ips: Vec<String>,
     /// The ARM IDs of your own public address prefixes.
     #[serde(rename = "outboundIPPrefixes", default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub outbound_ip_prefixes: Vec<String>,
     /// The SNAT ports of each node, up to 64000. With 0 Azure decides.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -158,6 +166,7 @@ pub struct HttpProxyConfig {
     pub https_proxy: Option<String>,
     /// Hosts and address ranges to reach directly.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub no_proxy: Vec<String>,
     /// The CA certificate of the proxy, as PEM in base64.
     #[serde(skip_serializing_if = "Option::is_none")]

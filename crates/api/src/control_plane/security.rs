@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct ApiServerAccessProfile {
     /// The CIDR ranges that may connect to a public API server. Empty allows all.
     #[serde(rename = "authorizedIPRanges", default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub authorized_ip_ranges: Vec<String>,
     /// Gives the API server a private address only.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,6 +30,7 @@ pub struct AadProfile {
     /// cannot be turned off.
     #[serde(default)]
     #[schemars(skip_serializing_if = "crate::is_zero")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub managed: bool,
     /// The object IDs of the Entra groups that administer the cluster.
     #[serde(rename = "adminGroupObjectIDs")]
@@ -87,6 +89,7 @@ pub struct KeyVaultKms {
     /// Turns encryption on or off.
     #[serde(default)]
     #[schemars(skip_serializing_if = "crate::is_zero")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub enabled: bool,
     /// The URL of the key, with its version.
     #[serde(rename = "keyID")]
@@ -124,6 +127,7 @@ pub struct Defender {
     /// Threat detection.
     #[serde(default)]
     #[schemars(skip_serializing_if = "crate::is_zero")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub security_monitoring: SecurityMonitoring,
 }
 
@@ -134,6 +138,7 @@ pub struct SecurityMonitoring {
     /// Turns threat detection on or off.
     #[serde(default)]
     #[schemars(skip_serializing_if = "crate::is_zero")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub enabled: bool,
 }
 
@@ -144,6 +149,7 @@ pub struct ImageCleaner {
     /// Turns the cleaner on or off.
     #[serde(default)]
     #[schemars(skip_serializing_if = "crate::is_zero")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub enabled: bool,
     /// The hours between two runs.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -158,5 +164,6 @@ pub struct WorkloadIdentity {
     /// Turns workload identity on or off.
     #[serde(default)]
     #[schemars(skip_serializing_if = "crate::is_zero")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub enabled: bool,
 }

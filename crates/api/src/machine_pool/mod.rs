@@ -58,6 +58,7 @@ pub struct AzureManagedMachinePoolSpec {
     pub spot_max_price: Option<IntOrString>,
     /// The zones to spread the nodes over. Immutable.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub availability_zones: Vec<String>,
     /// The operating system. Immutable.
     #[serde(default = "default_os_type")]
@@ -98,12 +99,15 @@ pub struct AzureManagedMachinePoolSpec {
     pub node_public_ip_prefix_id: Option<String>,
     /// Labels for the Nodes. The prefix `kubernetes.azure.com` belongs to AKS.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub node_labels: BTreeMap<String, String>,
     /// Taints for the Nodes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub taints: Vec<Taint>,
     /// Azure tags for the pool.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub additional_tags: BTreeMap<String, String>,
     /// The settings of the kubelet. Immutable.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,6 +118,7 @@ pub struct AzureManagedMachinePoolSpec {
     /// JSON merge patches, in JSON or YAML, applied in order to the ASO ManagedClustersAgentPool.
     /// They reach settings that have no field here.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub aso_managed_clusters_agent_pool_patches: Vec<String>,
     /// The provider IDs of the pool's Nodes. capaso fills it in.
     #[serde(rename = "providerIDList", default, skip_serializing_if = "Vec::is_empty")]
@@ -186,6 +191,7 @@ pub struct Taint {
     /// The value of the taint, which may be empty.
     #[serde(default)]
     #[schemars(skip_serializing_if = "crate::is_zero")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub value: String,
     /// What happens to pods that do not tolerate it.
     #[schemars(extend("enum" = ["NoSchedule", "NoExecute", "PreferNoSchedule"]))]

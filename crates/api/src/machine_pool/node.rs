@@ -10,6 +10,7 @@ pub struct KubeletConfig {
     /// Unsafe sysctls that pods may set, out of `kernel.shm*`, `kernel.msg*`, `kernel.sem`,
     /// `fs.mqueue.*` and `net.*`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub allowed_unsafe_sysctls: Vec<String>,
     /// The most log files to keep for a container.
     #[serde(skip_serializing_if = "Option::is_none")]

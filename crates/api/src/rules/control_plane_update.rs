@@ -185,13 +185,13 @@ fn extensions() -> [Rule; 6] {
             "scope",
             &format!(
                 "has(it.scope) == has(was.scope) && (!has(it.scope) || {})",
-                same_members("dyn(it.scope)", "dyn(was.scope)")
+                same_members("dyn(it.scope)", "dyn(was.scope)", None)
             ),
         ),
         fixed(
             "plan",
             "!has(it.plan) || !has(was.plan) || [[dyn(it.plan), dyn(was.plan)]\
-             .map(plan, ['name', 'product', 'publisher', 'version', 'promotionCode'].map(key, key in plan ? plan[key] : ''))\
+             .map(plan, ['name', 'product', 'publisher', 'version', 'promotionCode'].map(key, key in plan && plan[key] != null ? plan[key] : ''))\
              .map(p, [p[0] != '' ? p[0] : object.metadata.name + '-' + p[1], p[1], p[2], p[3], p[4]])]\
              .all(plans, plans[0] == plans[1])",
         ),

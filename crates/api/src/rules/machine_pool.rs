@@ -1,8 +1,8 @@
 //! The rules of AzureManagedMachinePool.
 
 use super::{
-    IMMUTABLE, Rule, Rules, between, immutable, immutable_block, immutable_once_set, immutable_or,
-    matches, pinned_or, rule,
+    IMMUTABLE, Rule, Rules, between, immutable, immutable_block, immutable_blocks,
+    immutable_once_set, immutable_or, matches, pinned_or, rule,
 };
 
 pub fn rules() -> Rules {
@@ -112,6 +112,6 @@ fn in_policy() -> Vec<Rule> {
             IMMUTABLE,
         ),
         immutable_block("kubeletConfig"),
-        immutable_block("linuxOSConfig"),
+        immutable_blocks("linuxOSConfig", "sysctls"),
     ]
 }

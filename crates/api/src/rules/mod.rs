@@ -5,9 +5,9 @@
 //!
 //! | Shorthand | Means |
 //! |---|---|
-//! | `$a.b` | `spec.a.b`, or the zero of its type if it is missing |
+//! | `$a.b` | `spec.a.b`, or the zero of its type if it is missing or null |
 //! | `$old.a.b` | The same before the update |
-//! | `has($a.b)` | Whether the field is there |
+//! | `has($a.b)` | Whether the field is there, and not null |
 //!
 //! A template has the rules of its kind, apart from those marked `not_in_templates`.
 //!
@@ -150,12 +150,24 @@ fn immutable_once_set(field: &str) -> Rule {
 
 /// A block that never changes. An empty member equals a missing one.
 fn immutable_block(field: &str) -> Rule {
-    rule(field, same_members(&format!("${field}"), &format!("$old.{field}")), IMMUTABLE)
+    rule(field, same_block(field, None), IMMUTABLE)
 }
 
-fn same_members(new: &str, old: &str) -> String {
+/// The same for a block that holds the block `inner`.
+fn immutable_blocks(field: &str, inner: &str) -> Rule {
+    let checks = [same_block(field, Some(inner)), same_block(&format!("{field}.{inner}"), None)];
+    rule(field, checks.join(" && "), IMMUTABLE)
+}
+
+fn same_block(field: &str, except: Option<&str>) -> String {
+    same_members(&format!("${field}"), &format!("$old.{field}"), except)
+}
+
+fn same_members(new: &str, old: &str, except: Option<&str>) -> String {
+    let except = except.map(|name| format!("key == '{name}' || ")).unwrap_or_default();
     format!(
-        "[[{new}, {old}], [{old}, {new}]].all(pair, pair[0].all(key, key in pair[1] ? \
-         pair[0][key] == pair[1][key] : dyn(pair[0][key]) in [dyn(''), dyn([]), dyn({{}})]))"
+        "[[{new}, {old}], [{old}, {new}]].all(pair, pair[0].all(key, {except}\
+         dyn(pair[0][key]) in [dyn(null), dyn(''), dyn([]), dyn({{}})] || \
+         key in pair[1] && pair[0][key] == pair[1][key]))"
     )
 }

@@ -7,11 +7,14 @@ pub struct Scope<'a> {
     pub schema: &'a JSONSchemaProps,
     pub new: &'a str,
     pub old: &'a str,
+    /// A CRD's rules take a null field for a missing one. A policy's have to be told to.
+    pub sees_nulls: bool,
 }
 
 impl Scope<'_> {
     /// A path that the schema lacks keeps its `$`, so that the rule fails to compile.
     pub fn expand(&self, rule: &str) -> String {
+        let rule = self.expand_plain_tests(rule);
         let mut pieces = rule.split('$');
         let mut cel = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
@@ -34,6 +37,24 @@ impl Scope<'_> {
         cel
     }
 
+    /// Rewrites each `has(item.field)`, where `item` is a name of the rule's own.
+    fn expand_plain_tests(&self, rule: &str) -> String {
+        let is_path = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+        let mut pieces = rule.split("has(");
+        let start = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(start, |cel, piece| match piece.split_once(')') {
+            Some((path, rest)) if is_path(path) => format!("{cel}({}){rest}", self.is_set(path)),
+            _ => format!("{cel}has({piece}"),
+        })
+    }
+
+    fn is_set(&self, path: &str) -> String {
+        match self.sees_nulls {
+            true => format!("has({path}) && dyn({path}) != null"),
+            false => format!("has({path})"),
+        }
+    }
+
     /// Reads the longest path of fields that `text` starts with.
     fn field<'t>(&self, spec: &str, text: &'t str) -> Option<Field<'t>> {
         let (mut schema, mut path, mut tests) = (self.schema, spec.to_owned(), Vec::new());
@@ -49,7 +70,7 @@ impl Scope<'_> {
                 return None;
             };
             path = format!("{path}.{name}");
-            tests.push(format!("has({path})"));
+            tests.push(self.is_set(&path));
             (schema, rest, next) = (child, after, after.strip_prefix('.'));
         }
         let value_or_zero = match schema.type_.as_deref()? {
@@ -78,7 +99,7 @@ mod tests {
     fn expand(rule: &str) -> String {
         let block = json!({"type": "object", "properties": {"b": {"type": "string"}}});
         let schema = serde_json::from_value(json!({"properties": {"a": block}})).unwrap();
-        Scope { schema: &schema, new: "new", old: "old" }.expand(rule)
+        Scope { schema: &schema, new: "new", old: "old", sees_nulls: false }.expand(rule)
     }
 
     #[test]

@@ -10,7 +10,7 @@ cases:
   a group: {new: {}}
   an endpoint of zeros: {new: {controlPlaneEndpoint: {host: "", port: 0}}}
   nothing left: {old: {}, new: {resources: []}}
-  a name for an object: {new: {resources: [prod]}, refused: ["spec.resources[0]", must be]}
+  a name for an object: {new: {resources: [prod]}, refused: ["spec.resources[0]", map]}
 ---
 base:
   apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1

@@ -1,6 +1,6 @@
 # `old` and `new` are merge patches of the base's spec, and `new` goes on top of `old`. Their keys
 # `metadata` and `status` go to the object itself. `refused` is a field and a part of the message.
-# A case with `spec` sends that spec as it stands, nulls included.
+# `oldSpec` and `spec` are whole specs, sent as they stand, nulls included.
 # Each case runs again as a template, with the same verdict unless `template` is `accepted` or `skipped`.
 base:
   apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
@@ -31,7 +31,29 @@ cases:
   the nulls that Helm leaves are no change:
     old: {metadata: *labelled}
     spec: {version: v1.33.2, location: uksouth, identityRef: {name: azure, namespace: null}, subscriptionID: null, networkPlugin: null,
-           networkPolicy: null, additionalTags: null, addonProfiles: null, aadProfile: null, virtualNetwork: {name: null, subnet: null}}
+           additionalTags: null, addonProfiles: null, extensions: null, aadProfile: null, sshPublicKey: null,
+           disableLocalAccounts: null, dnsServiceIP: null, httpProxyConfig: {noProxy: null}, securityProfile: {workloadIdentity: null},
+           apiServerAccessProfile: {authorizedIPRanges: null, privateDNSZone: null}, loadBalancerProfile: {managedOutboundIPs: null},
+           autoscalerProfile: null, fleetsMember: null, virtualNetwork: {name: null, cidrBlock: null, subnet: null}}
+  nor is dropping those in lists:
+    old: {metadata: *labelled}
+    oldSpec:
+      {version: v1.33.2, location: uksouth, identityRef: {}, aadProfile: null, addonProfiles: [{name: a, enabled: null, config: null}],
+       extensions: [{name: a, extensionType: a, version: null, scope: null, plan: {name: null, product: p, version: null}},
+                    {name: b, extensionType: b, plan: null, scope: {scopeType: Cluster, releaseNamespace: b, targetNamespace: null}}],
+       virtualNetwork: {subnet: {privateEndpoints: [{name: blob, privateLinkServiceConnections: [*link], privateIPAddresses: null}]}}}
+    new:
+      aadProfile: null
+      extensions: [{name: a, extensionType: a, version: null, scope: null, plan: {product: p}},
+                   {name: b, extensionType: b, scope: {scopeType: Cluster, releaseNamespace: b}}]
+  a null does not hide a change:
+    old: {dnsServiceIP: 10.0.0.53}
+    spec: {version: v1.33.2, location: uksouth, identityRef: {name: azure}, dnsServiceIP: null}
+    refused: [spec.dnsServiceIP, cannot be changed]
+  nor a removal:
+    old: {aadProfile: *aad}
+    spec: {version: v1.33.2, location: uksouth, identityRef: {name: azure}, aadProfile: null}
+    refused: [spec.aadProfile, cannot be removed]
   switches left out are off: {new: {addonProfiles: [{name: azurepolicy}], securityProfile: {imageCleaner: {}}}}
 
   a missing field: {new: {location: null}, refused: [spec.location, equired], template: accepted}

@@ -22,7 +22,10 @@ pub fn corpus() -> (Vec<Write>, Vec<Refusal>) {
         let kind = text(&file["base"]["kind"]);
         let has_template = kind != "AzureClusterIdentity" && !kind.ends_with("Template");
         for (name, case) in file["cases"].as_object().unwrap() {
-            let old = case.get("old").map(|patch| patched(&file["base"], patch));
+            let mut old = case.get("old").map(|patch| patched(&file["base"], patch));
+            if let Some(spec) = case.get("oldSpec") {
+                old.get_or_insert(file["base"].clone())["spec"] = spec.clone();
+            }
             let mut new = old.clone().unwrap_or(file["base"].clone());
             match case.get("spec") {
                 Some(spec) => new["spec"] = spec.clone(),

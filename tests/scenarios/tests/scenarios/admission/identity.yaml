@@ -6,6 +6,7 @@ base:
   spec: {type: WorkloadIdentity, clientID: client, tenantID: tenant}
 cases:
   what Helm leaves: {new: {resourceID: "", userAssignedIdentityCredentialsPath: "", allowedNamespaces: {list: [], selector: {}}}}
+  its nulls: {spec: {type: WorkloadIdentity, clientID: a, tenantID: b, resourceID: null, clientSecret: null, allowedNamespaces: {list: null}}}
   a new client: {old: {}, new: {clientID: other}}
   a new type: {old: {}, new: {type: UserAssignedMSI}, refused: [spec.type, cannot be changed]}
   a resource ID: {new: {resourceID: /id}, refused: [spec.resourceID, only for the type UserAssignedMSI]}

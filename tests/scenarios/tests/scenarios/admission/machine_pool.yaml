@@ -16,7 +16,15 @@ cases:
     old: {}
     new: {name: "", subnetName: "", osDiskSizeGB: 0, availabilityZones: [], nodeLabels: {}, taints: [], nodePublicIPPrefixID: "",
           kubeletConfig: {allowedUnsafeSysctls: []}, linuxOSConfig: {sysctls: {}}}
-  the nulls that Helm leaves: {spec: {mode: User, sku: a, name: null, osType: null, maxPods: null, taints: null, scaling: {minSize: null}}}
+  the nulls that Helm leaves are no change:
+    old: {linuxOSConfig: {sysctls: {vmSwappiness: 0}}}
+    spec: {mode: User, sku: Standard_D4s_v5, name: null, osType: null, maxPods: null, spotMaxPrice: null,
+           availabilityZones: null, nodeLabels: null, taints: [{key: a, value: null, effect: NoSchedule}], scaling: {minSize: 1, maxSize: null},
+           kubeletConfig: {allowedUnsafeSysctls: null}, linuxOSConfig: {swapFileSizeMB: null, sysctls: {vmSwappiness: 0, fsNrOpen: null}}}
+  a swap file later:
+    old: {kubeletConfig: {failSwapOn: false}}
+    new: {linuxOSConfig: {swapFileSizeMB: 512}}
+    refused: [spec.linuxOSConfig, cannot be changed]
   the name of its template: {new: {metadata: *cloned}, template: skipped}
   the same spelt out: {old: {metadata: *cloned}, new: {name: general}, template: skipped}
   a pinned name outlasts another template:

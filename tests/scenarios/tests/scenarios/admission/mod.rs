@@ -92,3 +92,22 @@ async fn only_the_dry_run_of_cluster_api_may_change_a_template() {
     let refusal = judges::dry_run(&server, &template("small", 5, &marked)).unwrap_err();
     assert!(refusal.contains("from 10 to 250"), "{refusal}");
 }
+
+/// Server-side apply keeps such a null, and the server refuses it.
+#[tokio::test]
+async fn a_plain_create_drops_the_null_of_an_enumeration_or_in_a_map() {
+    let pool = json!({
+        "apiVersion": "infrastructure.cluster.x-k8s.io/v1beta1",
+        "kind": "AzureManagedMachinePool",
+        "metadata": {"name": "workers"},
+        "spec": {"mode": "User", "sku": "any", "scaleSetPriority": null, "nodeLabels": {"a": null}},
+    });
+    let server = judges::with_crds().await;
+    let objects = server.objects().unwrap();
+    let refusal = format!("{:#}", objects.apply(&pool).await.unwrap_err());
+    assert!(refusal.contains("spec.scaleSetPriority"), "{refusal}");
+
+    let stored = objects.create(&pool).await.unwrap();
+    assert_eq!(stored["spec"].get("scaleSetPriority"), None);
+    assert_eq!(stored["spec"]["nodeLabels"], json!({}));
+}
