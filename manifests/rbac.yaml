@@ -16,6 +16,9 @@ metadata:
 rules:
 - apiGroups: [infrastructure.cluster.x-k8s.io]
   resources:
+  - azureasomanagedclusters
+  - azureasomanagedcontrolplanes
+  - azureasomanagedmachinepools
   - azureclusteridentities
   - azuremanagedclusters
   - azuremanagedcontrolplanes
@@ -23,6 +26,9 @@ rules:
   verbs: [list, watch, patch]
 - apiGroups: [infrastructure.cluster.x-k8s.io]
   resources:
+  - azureasomanagedclusters/status
+  - azureasomanagedcontrolplanes/status
+  - azureasomanagedmachinepools/status
   - azureclusteridentities/status
   - azuremanagedclusters/status
   - azuremanagedcontrolplanes/status
@@ -31,6 +37,9 @@ rules:
 # Some API servers demand this of whoever sets `blockOwnerDeletion` in an owner reference.
 - apiGroups: [infrastructure.cluster.x-k8s.io]
   resources:
+  - azureasomanagedclusters/finalizers
+  - azureasomanagedcontrolplanes/finalizers
+  - azureasomanagedmachinepools/finalizers
   - azureclusteridentities/finalizers
   - azuremanagedclusters/finalizers
   - azuremanagedcontrolplanes/finalizers
@@ -43,6 +52,16 @@ rules:
 - apiGroups: [cluster.x-k8s.io]
   resources: [machinepools]
   verbs: [list, watch, patch]
+# Adopting an ASO object reads it whole, and generates the Cluster API objects around it.
+- apiGroups: [containerservice.azure.com, resources.azure.com]
+  resources: [managedclusters, managedclustersagentpools, resourcegroups]
+  verbs: [get]
+- apiGroups: [cluster.x-k8s.io]
+  resources: [clusters, machinepools]
+  verbs: [create]
+- apiGroups: [infrastructure.cluster.x-k8s.io]
+  resources: [azureasomanagedclusters, azureasomanagedcontrolplanes, azureasomanagedmachinepools]
+  verbs: [create]
 # All of ASO's groups, since `spec.resources` may hold any of its kinds. RBAC has no `*.azure.com`.
 - apiGroups:
   - alertsmanagement.azure.com

@@ -45,3 +45,19 @@ pub const ALL: [AsoKind; 8] = [
 
 /// The kinds that other clusters' resources can live in.
 pub const SHAREABLE: [AsoKind; 3] = [RESOURCE_GROUP, VIRTUAL_NETWORK, SUBNET];
+
+/// ASO's API groups, without the `.azure.com` that each ends in. capaso's role covers these.
+const GROUPS: &str = "alertsmanagement apimanagement app appconfiguration authorization batch \
+    botservice cache cdn cognitiveservices communication compute \
+    containerinstance containerregistry containerservice databasewatcher datafactory dataprotection \
+    dbformysql dbforpostgresql devices documentdb entra eventgrid \
+    eventhub insights keyvault kubernetesconfiguration kusto machinelearningservices \
+    managedidentity monitor network network.frontdoor notificationhubs operationalinsights \
+    portal quota redhatopenshift resources search security \
+    servicebus servicelinker signalrservice sql storage subscription \
+    synapse web";
+
+/// Other projects have groups that end in `.azure.com` too.
+pub fn is_aso_group(group: &str) -> bool {
+    group.strip_suffix(".azure.com").is_some_and(|stem| GROUPS.split(' ').any(|it| it == stem))
+}

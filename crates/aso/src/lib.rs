@@ -14,6 +14,9 @@ pub use policy::Policy;
 pub use ready::{Outcome, Report, block_credential, unblock_credential};
 pub use spec::{reference, without_empty_values};
 
+/// The Secret that ASO reads for an object that names none, if its namespace has it.
+pub const NAMESPACE_CREDENTIAL: &str = "aso-credential";
+
 /// The finalizer that ASO adds once it has claimed an object. Without it, deleting the object
 /// deletes nothing in Azure.
 pub const FINALIZER: &str = "serviceoperator.azure.com/finalizer";

@@ -18,7 +18,8 @@ pub struct Gates {
 impl Gates {
     pub fn providers(self, settings: &Settings) -> Vec<Box<dyn Provider>> {
         let classic = self.machine_pool.then(|| capaso_translate::classic(settings));
-        classic.into_iter().flatten().collect()
+        let aso_managed = self.aso_api.then(|| capaso_translate::aso_managed(settings));
+        classic.into_iter().chain(aso_managed).flatten().collect()
     }
 
     /// The gate that is off, and that a kind needs.

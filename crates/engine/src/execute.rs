@@ -50,7 +50,7 @@ struct Reply {
 }
 
 impl Engine {
-    pub(crate) async fn send(&self, write: &Write) -> Answer {
+    pub(crate) async fn send(&self, write: &Write, strict: bool) -> Answer {
         let verb = write.action.verb();
         let refused = |why: &str| {
             tracing::warn!(object = %write.key, why, "{verb} failed");
@@ -58,7 +58,7 @@ impl Engine {
             let message = format!("the API server did not let capaso {verb} {}: {why}", write.key);
             Answer::Refused(Problem::failed("WriteRefused", message))
         };
-        let (code, reply) = match self.request_for(write).await {
+        let (code, reply) = match self.request_for(write, strict).await {
             Ok(answer) => answer,
             Err(error) => return refused(&error.root_cause().to_string()),
         };
@@ -84,11 +84,18 @@ impl Engine {
             {
                 refused(code.as_str())
             }
-            _ => refused(&reply.message),
+            // On a patch, the server quotes the whole object before it names the field.
+            _ => {
+                refused(reply.message.rsplit("strict decoding error: ").next().unwrap_or_default())
+            }
         }
     }
 
-    async fn request_for(&self, write: &Write) -> anyhow::Result<(StatusCode, Reply)> {
+    async fn request_for(
+        &self,
+        write: &Write,
+        strict: bool,
+    ) -> anyhow::Result<(StatusCode, Reply)> {
         let key = &write.key;
         let object = |version: Option<&str>| {
             anyhow::Ok(format!("{}/{}", self.collection(key, version)?, key.name))
@@ -124,7 +131,7 @@ impl Engine {
         let path = if method == Method::DELETE {
             path
         } else {
-            path + "?fieldManager=capaso&fieldValidation=Warn"
+            path + "?fieldManager=capaso&fieldValidation=" + if strict { "Strict" } else { "Warn" }
         };
         let accept =
             if key.kind == Kind::SECRET || method == Method::DELETE { JSON } else { METADATA_ONLY };
@@ -186,6 +193,13 @@ impl Engine {
         anyhow::ensure!(code.is_success() && !reply.metadata.uid.is_empty(), "{}", reply.message);
         self.keep_secret(key, reply);
         Ok(())
+    }
+
+    pub(crate) async fn load_manifest(&self, key: &Key, version: &str) -> anyhow::Result<Value> {
+        self.metrics.count_request("get");
+        let path = format!("{}/{}", self.collection(key, Some(version))?, key.name);
+        let answer = self.client.request(http::Request::get(path).body(Vec::new())?);
+        Ok(tokio::time::timeout(REQUEST_LIMIT, answer).await.context("no answer in time")??)
     }
 
     /// Events are a courtesy: a namespace that is being deleted refuses them, and that is fine.

@@ -96,7 +96,9 @@ impl Engine {
         });
         let known = engine.config.kinds.iter().map(|known| &known.kind);
         let children = engine.config.providers.iter().flat_map(|provider| provider.child_kinds());
-        for kind in [Kind::NAMESPACE, Kind::SECRET, crd::KIND].iter().chain(known).chain(children) {
+        let owners: Vec<Kind> = engine.config.providers.iter().map(|it| it.kind()).collect();
+        let all = known.chain(children).chain(&owners);
+        for kind in [Kind::NAMESPACE, Kind::SECRET, crd::KIND].iter().chain(all) {
             for scope in engine.scopes(kind) {
                 watch::ensure(&engine, &mut engine.cache(), scope);
             }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use capaso_plan::{Key, Kind, Nodes, Object, SecretData, Term, Token, TokenRequest, View};
 
+use serde_json::Value;
+
 use crate::cache::{Cache, confirmation};
 use crate::watch::Scope;
 use crate::{Engine, workload};
@@ -23,13 +25,17 @@ pub(crate) struct Notes {
     pub watches: Vec<Scope>,
     /// What the worker has to fetch before it runs the pass again.
     pub secrets: Vec<Key>,
+    pub manifests: Vec<(Key, String)>,
     pub token: Option<TokenRequest>,
     pub workloads: Vec<(Key, &'static str)>,
 }
 
 impl Notes {
     pub fn is_void(&self) -> bool {
-        self.blocked || !self.secrets.is_empty() || self.token.is_some()
+        self.blocked
+            || !self.secrets.is_empty()
+            || !self.manifests.is_empty()
+            || self.token.is_some()
     }
 }
 
@@ -38,6 +44,8 @@ pub(crate) struct Lookup<'a> {
     pub cache: &'a Cache,
     /// The answer to the previous attempt's token request.
     pub token: Option<&'a Result<Token, String>>,
+    /// The answers to its requests for manifests.
+    pub manifests: &'a [(Key, Arc<Value>)],
     pub notes: RefCell<Notes>,
 }
 
@@ -120,6 +128,15 @@ impl View for Lookup<'_> {
                 Nodes::Unknown
             }
         }
+    }
+
+    fn manifest(&self, key: &Key, version: &str) -> Option<Arc<Value>> {
+        self.get(key)?;
+        let loaded = self.manifests.iter().find(|(loaded, _)| loaded == key);
+        if loaded.is_none() {
+            self.notes.borrow_mut().manifests.push((key.clone(), version.to_owned()));
+        }
+        loaded.map(|(_, manifest)| manifest.clone())
     }
 
     fn file(&self, path: &str) -> Result<Vec<u8>, String> {

@@ -26,6 +26,7 @@ struct Worker {
     backoff: Backoff,
     refused: Option<Box<Refused>>,
     token: Option<Box<Result<Token, String>>>,
+    manifests: Vec<(Key, Arc<serde_json::Value>)>,
 }
 
 /// Writes that the API server turned down. The same ones are not sent again before `until`, however
@@ -47,7 +48,8 @@ enum Next {
 
 pub(crate) async fn work(engine: Arc<Engine>, owner: Arc<Key>, bell: Arc<Notify>) {
     let backoff = Backoff::up_to(LONGEST_BACKOFF);
-    let mut worker = Worker { engine, owner, backoff, refused: None, token: None };
+    let mut worker =
+        Worker { engine, owner, backoff, refused: None, token: None, manifests: Vec::new() };
     loop {
         let span = tracing::info_span!("reconcile", owner = %worker.owner);
         // Boxed, so that a resting owner costs a few hundred bytes.
@@ -73,7 +75,7 @@ impl Engine {
     /// Whether an object is an owner that this controller is to reconcile.
     pub(crate) fn is_ours(&self, object: &Object) -> bool {
         let filter = self.config.watch_filter.as_deref();
-        self.provider(&object.key.kind).is_some()
+        self.provider(&object.key.kind).is_some_and(|provider| provider.concerns(object))
             && filter.is_none_or(|value| object.meta.labels.get(keys::WATCH_FILTER) == Some(value))
     }
 }
@@ -90,7 +92,7 @@ impl Worker {
         if notes.is_void() {
             return self.fetch(notes, (slot, running)).await;
         }
-        self.token = None;
+        (self.token, self.manifests) = (None, Vec::new());
 
         let had_refusal = self.refused.as_ref().map(|refused| refused.problem.clone());
         let conflicted = self.carry_out(&pass).await;
@@ -128,6 +130,7 @@ impl Worker {
             engine,
             cache: &cache,
             token: self.token.as_deref(),
+            manifests: &self.manifests,
             notes: RefCell::default(),
         };
         let filtered_out =
@@ -163,6 +166,15 @@ impl Worker {
                 return Next::Rest(Some(Instant::now() + self.backoff.next()));
             }
         }
+        for (key, version) in notes.manifests {
+            match self.engine.load_manifest(&key, &version).await {
+                Ok(manifest) => self.manifests.push((key, Arc::new(manifest))),
+                Err(error) => {
+                    tracing::warn!(object = %key, %error, "cannot read it; trying again");
+                    return Next::Rest(Some(Instant::now() + self.backoff.next()));
+                }
+            }
+        }
         // A slow identity provider must not hold up other owners.
         drop(slot);
         if let Some(request) = notes.token.filter(|_| notes.secrets.is_empty()) {
@@ -190,7 +202,7 @@ impl Worker {
                 _ if skipped => None,
                 Some(earlier) => Some(Answer::Refused(earlier.problem.clone())),
                 None => {
-                    let answer = self.engine.send(write).await;
+                    let answer = self.engine.send(write, pass.strict.contains(&write.key)).await;
                     newly_refused |= matches!(answer, Answer::Refused(_));
                     Some(answer)
                 }

@@ -7,7 +7,7 @@ use capaso_aso::{ArmId, Outcome, Report, annotation, unblock_credential};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Kind, Object, Verdict, keys};
+use crate::{Key, Kind, Object, Verdict, keys};
 
 #[derive(Debug)]
 pub struct Child {
@@ -20,8 +20,7 @@ pub struct Child {
 impl Child {
     pub(crate) fn new(object: Arc<Object>) -> Self {
         let id = object.annotation(keys::ARM_ID).or(object.annotation(annotation::RESOURCE_ID));
-        // An object that nobody has identified stands for nothing that a plan could name.
-        let id = id.map_or_else(|| ArmId::new(object.key.to_string()), ArmId::new);
+        let id = id.map_or_else(|| provisional_id(&object.key), ArmId::new);
         let report: Report = object.status();
         Self { outcome: report.outcome(object.meta.generation), id, report, object }
     }
@@ -79,9 +78,12 @@ impl Child {
         SHAREABLE.iter().any(|kind| Kind::aso(*kind) == self.object.key.kind)
     }
 
-    /// The name of its credential Secret.
+    /// The name of its credential Secret, unless it leaves the choice to ASO.
     pub fn credential(&self) -> Option<&str> {
-        self.object.annotation(annotation::CREDENTIAL).map(unblock_credential)
+        self.object
+            .annotation(annotation::CREDENTIAL)
+            .map(unblock_credential)
+            .filter(|name| !name.is_empty())
     }
 
     /// Whether `other` is a resource that this one lives in or depends on.
@@ -93,6 +95,11 @@ impl Child {
     pub fn label(&self) -> String {
         format!("{} {}", self.object.key.kind.name, self.object.key.name)
     }
+}
+
+/// What an object stands for until ASO has told: nothing that any other could name.
+pub(crate) fn provisional_id(key: &Key) -> ArmId {
+    ArmId::new(key.to_string())
 }
 
 /// The resource `id` that `object` stands for, its prerequisites, and all that those live in.

@@ -70,6 +70,19 @@ impl<'a> Edit<'a> {
         Some(Write { key: (*self.object.key).clone(), action: Action::Merge(patch) })
     }
 
+    /// As [`finish_with_spec`](Self::finish_with_spec), and the object gains an owner.
+    pub fn finish_with_owner(self, version: &str, spec: &Value, reference: &Value) -> Write {
+        let (path, value) = match self.object.meta.owner_references.len() {
+            0 => ("/metadata/ownerReferences", json!([reference])),
+            _ => ("/metadata/ownerReferences/-", reference.clone()),
+        };
+        let mut write = self.finish_with_spec(version, spec);
+        if let Action::ReplaceSpec { patch: Value::Array(steps), .. } = &mut write.action {
+            steps.push(json!({"op": "add", "path": path, "value": value}));
+        }
+        write
+    }
+
     /// The metadata changes together with a whole new spec, written at `version`.
     pub fn finish_with_spec(self, version: &str, spec: &Value) -> Write {
         let meta = &self.object.meta;

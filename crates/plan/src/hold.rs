@@ -5,10 +5,10 @@ use crate::{Key, Kind, Observed, Plan, Provider, Secret, Term, View, Write};
 
 /// The credential Secrets of the children and of the plan's entries, and whatever else it holds.
 pub(crate) fn needed(seen: &Observed, plan: &Plan) -> Vec<Key> {
-    let of_children = seen.children.iter().filter_map(|child| child.credential());
+    let of_children = seen.children.iter().map(|child| child.credential().unwrap_or_default());
     let of_entries = plan.entries.iter().map(|entry| entry.credential.as_str());
     let mut keys: Vec<Key> =
-        of_children.chain(of_entries).map(|name| seen.secret_key(name)).collect();
+        of_children.chain(of_entries).map(|name| seen.credential_key(name)).collect();
     keys.extend(plan.holds.iter().cloned());
     keys.sort();
     keys.dedup();

@@ -18,6 +18,9 @@ pub const PRE_PAUSE_POLICY: &str =
 /// Set to `true` by a user, on an owner whose resource exists without the cluster's tag.
 pub const ADOPT: &str = "sigs.k8s.io/cluster-api-provider-azure-adopt";
 
+/// On an owner: the kinds of its declared children, as `Kind.version.group` joined by `;`.
+pub const OWNED_KINDS: &str = "sigs.k8s.io/cluster-api-provider-azure-owned-aso-kinds";
+
 /// Starts every annotation of capaso's own.
 pub const PREFIX: &str = "capaso/";
 
@@ -52,6 +55,8 @@ pub const ADDED_KEYS: &str = "capaso/added-keys";
 pub const OUR_POLICY: &str = "capaso/policy";
 /// The policy that a user set.
 pub const USER_POLICY: &str = "capaso/user-policy";
+/// The policy that the owner's spec asks for.
+pub const ASKED_POLICY: &str = "capaso/asked-policy";
 /// The ARM ID of a resource that a user keeps, and that deleting this one would destroy.
 pub const KEPT_FOR: &str = "capaso/kept-for";
 /// A digest of the retry request and credential that the child was last tried with.

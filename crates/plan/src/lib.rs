@@ -13,6 +13,7 @@
 
 mod child;
 mod converge;
+mod declared;
 mod edit;
 mod hold;
 pub mod keys;

@@ -7,7 +7,9 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::status::Conditions;
-use crate::{Child, Entry, Key, Kind, Object, Problem, Provider, Term, View, converge, keys};
+use crate::{
+    Child, Entry, Key, Kind, Object, Problem, Provider, Term, View, converge, declared, keys,
+};
 
 pub struct Observed<'a> {
     pub view: &'a dyn View,
@@ -30,8 +32,10 @@ impl<'a> Observed<'a> {
             Some(cluster) => cluster.name.into(),
             None => owner.meta.labels.get(keys::CLUSTER_NAME).unwrap_or_default().to_owned(),
         };
+        let mut kinds = declared::recorded_kinds(&owner);
+        kinds.extend_from_slice(provider.child_kinds());
         let children =
-            children_of(provider, view, &owner.key).map(Child::new).map(Arc::new).collect();
+            controlled_by(view, &owner.key, &kinds).map(Child::new).map(Arc::new).collect();
         Self { view, now, children, conditions: Conditions::of(&owner), cluster_name, owner }
     }
 
@@ -54,6 +58,20 @@ impl<'a> Observed<'a> {
             let message = format!("waiting for Cluster {} to exist", self.cluster_name);
             Problem::waiting("WaitingForCluster", message)
         })
+    }
+
+    /// The ASO object that an entry is about, whoever controls it.
+    pub fn object_for(&self, entry: &Entry) -> Option<Arc<Child>> {
+        if entry.declared {
+            self.named(&entry.kind, &entry.name)
+        } else {
+            self.resource(&entry.kind, &entry.id)
+        }
+    }
+
+    /// The ASO object of this name in the owner's namespace, whoever controls it.
+    pub fn named(&self, kind: &Kind, name: &str) -> Option<Arc<Child>> {
+        self.get(kind, name).map(Child::new).map(Arc::new)
     }
 
     /// Another owner's children of some kinds.
@@ -90,7 +108,7 @@ impl<'a> Observed<'a> {
 
     /// Whether the entry's object holds this very spec.
     pub fn has_applied(&self, entry: &Entry) -> bool {
-        let child = self.children.iter().find(|child| child.id == entry.id);
+        let child = self.children.iter().find(|child| entry.is_for(child));
         child.is_some_and(|child| converge::holds_spec(self, entry, child))
     }
 
@@ -101,6 +119,11 @@ impl<'a> Observed<'a> {
 
     pub(crate) fn namespace_object(&self) -> Option<Arc<Object>> {
         self.view.get(&Kind::NAMESPACE.key("", self.namespace()))
+    }
+
+    /// The Secret that ASO reads for a credential's name, which may be empty.
+    pub(crate) fn credential_key(&self, name: &str) -> Key {
+        self.secret_key(if name.is_empty() { capaso_aso::NAMESPACE_CREDENTIAL } else { name })
     }
 
     pub(crate) fn secret_key(&self, name: &str) -> Key {

@@ -78,11 +78,14 @@ impl Observed<'_> {
         if child.is_owned() {
             return Some(Verdict::Owned);
         }
+        if *claim == Claim::Unseen {
+            return Some(Verdict::Owned);
+        }
         if !child.has_looked() {
             return Verdict::on(&child.object);
         }
         let owned = match (self.recorded_verdict(child), claim) {
-            (_, Claim::Adopted) => true,
+            (_, Claim::Adopted | Claim::Unseen) => true,
             (Some(recorded), _) => return Some(recorded),
             (None, _) if child.outcome == Outcome::NotFound => true,
             (None, Claim::Tag(tag)) => {

@@ -37,7 +37,7 @@ pub(crate) fn pause(seen: &Observed) -> Vec<Write> {
         if !child.object.meta.deleting {
             let before = child.object.annotation(keys::PRE_PAUSE_POLICY);
             edit.annotate(keys::PRE_PAUSE_POLICY, before.or(Some(policy::live(child).as_str())));
-            policy::set(&mut edit, Policy::Skip, policy::users(child));
+            policy::set(&mut edit, Policy::Skip, child);
         }
         writes.extend(edit.finish());
     }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use capaso_aso::kind::AsoKind;
-use capaso_aso::{ArmId, without_empty_values};
+use capaso_aso::{ArmId, Policy, annotation, without_empty_values};
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use crate::edit::Edit;
-use crate::{Key, Kind, Object, Observed, Problem, Secret, Write};
+use crate::{Child, Key, Kind, Object, Observed, Problem, Secret, View, Write};
 
 /// One kind of owner. It says what should exist; when and how that comes about is the same for all.
 pub trait Provider: Send + Sync {
@@ -27,6 +27,17 @@ pub trait Provider: Send + Sync {
 
     /// The finalizer by which this owner holds its credentials, and the kinds that it holds.
     fn hold(&self, _owner: &Key) -> Option<(String, &[Kind])> {
+        None
+    }
+
+    /// Whether an object of its kind is any of its business.
+    fn concerns(&self, _object: &Object) -> bool {
+        true
+    }
+
+    /// For a kind that owns nothing, and only gives rise to other objects: those to create. The
+    /// lifecycle rules then do not apply.
+    fn generate(&self, _view: &dyn View, _object: &Object) -> Option<Vec<Value>> {
         None
     }
 
@@ -59,10 +70,21 @@ pub struct Plan {
     /// Retry requests besides the owner's own annotation.
     pub retries: Vec<String>,
     pub wake_at: Option<Timestamp>,
+    /// Whether a child that is left out goes now, and not once the rest has reached Azure.
+    pub prune_at_once: bool,
+    /// Whether `status.resources` lists each entry with its state.
+    pub lists_resources: bool,
     pub(crate) edits: Vec<Write>,
 }
 
 impl Plan {
+    /// Labels an object that somebody else owns.
+    pub fn label(&mut self, object: &Object, key: &str, value: &str) {
+        let mut edit = Edit::of(object);
+        edit.label(key, Some(value));
+        self.edits.extend(edit.finish());
+    }
+
     /// Sets annotations and top-level spec fields of an object that somebody else owns.
     pub fn edit(
         &mut self,
@@ -100,6 +122,10 @@ pub struct Entry {
     pub condition: &'static str,
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
+    /// The user wrote the object out, so it is known by its name, and ASO tells its ID.
+    pub declared: bool,
+    /// A field that ASO does not know is an error, and not only a warning.
+    pub strict: bool,
     /// A warning to publish when this spec replaces the previous one.
     pub caveat: Option<String>,
 }
@@ -124,8 +150,24 @@ impl Entry {
             condition: "",
             labels: BTreeMap::new(),
             annotations: BTreeMap::new(),
+            declared: false,
+            strict: false,
             caveat: None,
         }
+    }
+
+    pub fn is_for(&self, child: &Child) -> bool {
+        let key = &child.object.key;
+        if self.declared {
+            key.kind == self.kind && *key.name == *self.name
+        } else {
+            child.id == self.id
+        }
+    }
+
+    /// The reconcile policy that the owner's spec asks for.
+    pub fn asked_policy(&self) -> Policy {
+        self.annotations.get(annotation::POLICY).map(|it| Policy::parse(it)).unwrap_or_default()
     }
 
     /// Leaves the resource as it is, unless it is already held for another reason.
@@ -157,12 +199,16 @@ pub enum Claim {
     Parent,
     /// The user's word.
     Adopted,
+    /// The user's word, without even a look.
+    Unseen,
 }
 
 #[derive(Default)]
 pub struct Teardown {
     /// The children go with something else that is being deleted, so they get no DELETE.
     pub goes_with_parent: bool,
+    /// Children that cannot go before that, and so are left to the garbage collector.
+    pub outlasting: Vec<Key>,
     /// Why Azure would refuse the deletion just now.
     pub blocked: Option<Problem>,
     /// Resources that are the owner's to delete even though they may have no object yet.

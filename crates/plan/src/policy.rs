@@ -15,8 +15,14 @@ pub(crate) fn live(child: &Child) -> Policy {
     asked_of(&child.object)
 }
 
-/// The policy that a user set on the child itself, or `manage`.
+/// The policy that a user wants for a child, on the child or in its owner's spec, or `manage`.
 pub(crate) fn users(child: &Child) -> Policy {
+    let asked = child.object.annotation(keys::ASKED_POLICY).map(Policy::parse);
+    set_on(child).max(asked.unwrap_or_default())
+}
+
+/// The policy that a user set on the child itself, or `manage`.
+pub(crate) fn set_on(child: &Child) -> Policy {
     let object = &child.object;
     match object.annotation(keys::OUR_POLICY) {
         Some(ours) if object.annotation(annotation::POLICY) == Some(ours) => {
@@ -34,7 +40,8 @@ pub(crate) fn users(child: &Child) -> Policy {
 }
 
 /// Sets a child's policy, and records enough to tell a user's later change from ours.
-pub(crate) fn set(edit: &mut Edit, policy: Policy, users: Policy) {
+pub(crate) fn set(edit: &mut Edit, policy: Policy, child: &Child) {
+    let users = set_on(child);
     edit.annotate(annotation::POLICY, Some(policy.as_str()));
     edit.annotate(keys::OUR_POLICY, Some(policy.as_str()));
     edit.annotate(keys::USER_POLICY, (users != Policy::Manage).then(|| users.as_str()));

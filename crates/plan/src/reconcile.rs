@@ -6,8 +6,8 @@ use serde_json::json;
 use crate::edit::Edit;
 use crate::status::{READY, Status};
 use crate::{
-    Event, Key, Observed, Plan, Problem, Provider, View, Write, converge, hold, keys, observed,
-    pause, remove,
+    Event, Key, Observed, Plan, Problem, Provider, View, Write, converge, declared, hold, keys,
+    observed, pause, remove,
 };
 
 /// How long Cluster API may take to link a new object to its owner before that is worth a word.
@@ -20,6 +20,8 @@ pub struct Pass {
     pub writes: Vec<Write>,
     pub events: Vec<Event>,
     pub wake_at: Option<Timestamp>,
+    /// The objects whose writes must fail on an unknown field.
+    pub strict: Vec<Key>,
 }
 
 /// Decides what to do next about the owner at `key`.
@@ -41,6 +43,9 @@ pub fn reconcile(
     // A move deletes the source's objects after erasing their other annotations, the pause too.
     if owner.meta.annotations.has(keys::DELETE_FOR_MOVE) {
         return Pass::default();
+    }
+    if let Some(manifests) = provider.generate(view, &owner) {
+        return Pass { writes: declared::create_missing(view, manifests), ..Pass::default() };
     }
     let seen = Observed::new(provider, view, owner, now);
     let paused = pause::is_paused(&seen);
@@ -113,6 +118,10 @@ fn follow<'a>(
     let course = converge::converge(seen, &plan);
     let ledger = (!course.ledger.is_empty()).then(|| json!(course.ledger).to_string());
     owner.annotate(keys::VERDICTS, ledger.as_deref());
+    owner.annotate(keys::OWNED_KINDS, declared::kinds_to_record(seen, &plan).as_deref());
+    if plan.lists_resources && plan.status.is_object() {
+        plan.status["resources"] = declared::resources(&plan.entries, &course.states);
+    }
     if !plan.pins.is_empty() {
         owner.annotate(keys::PINNED, Some(&json!(plan.pins).to_string()));
     }
@@ -140,7 +149,9 @@ fn follow<'a>(
     writes.extend(hold::release(provider, seen.view, &seen.owner.key, &needed));
     writes.extend(course.writes);
     writes.extend(plan.edits);
-    (Pass { writes, events: course.events, wake_at: plan.wake_at }, Some(status))
+    let strict = plan.entries.iter().filter(|entry| entry.strict);
+    let strict = strict.map(|entry| entry.kind.key(seen.namespace(), &entry.name)).collect();
+    (Pass { writes, events: course.events, wake_at: plan.wake_at, strict }, Some(status))
 }
 
 fn delete<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<Status<'a>>) {
@@ -157,7 +168,7 @@ fn delete<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<
         secrets.retain(|secret| needed.contains(&seen.secret_key(&secret.name)));
         let mut writes = hold::secure(provider, seen, &secrets, &needed);
         writes.extend(children);
-        return (Pass { writes, events, wake_at: None }, reporting(seen, problem));
+        return (Pass { writes, events, ..Pass::default() }, reporting(seen, problem));
     }
 
     let mut writes = hold::release(provider, seen.view, &seen.owner.key, &[]);

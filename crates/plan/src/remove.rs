@@ -39,7 +39,7 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
 
     if object.meta.deleting {
         // A stricter policy releases a stuck deletion; a laxer one is never set this late.
-        policy::set(&mut edit, allowed.max(live), users);
+        policy::set(&mut edit, allowed.max(live), child);
         edit.annotate(annotation::CREDENTIAL, child.credential());
         converge::retry(seen, child, retries, &mut edit);
         let state = stuck(seen, child).map_or_else(|| waiting("Azure is deleting it"), Err);
@@ -56,11 +56,14 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
                 stuck(seen, child).map_or_else(|| waiting("waiting for ASO to take it up"), Err);
             return Step::none(state);
         }
-        policy::set(&mut edit, Policy::Manage, users);
-        edit.annotate(annotation::CREDENTIAL, child.credential().map(block_credential).as_deref());
+        policy::set(&mut edit, Policy::Manage, child);
+        edit.annotate(
+            annotation::CREDENTIAL,
+            Some(&block_credential(child.credential().unwrap_or_default())),
+        );
     } else {
         let stays_skipping = live == Policy::Skip || child.is_frozen();
-        policy::set(&mut edit, if stays_skipping { Policy::Skip } else { allowed }, users);
+        policy::set(&mut edit, if stays_skipping { Policy::Skip } else { allowed }, child);
     }
 
     match (edit.finish(), turn) {
@@ -129,7 +132,8 @@ pub(crate) fn teardown(
         }
     }
 
-    let steps = seen.children.iter().map(|child| {
+    let awaited = seen.children.iter().filter(|it| !teardown.outlasting.contains(&it.object.key));
+    let steps = awaited.map(|child| {
         let turn = match seen.children.iter().find(|other| other.needs(&child.id)) {
             _ if let_go => Turn::LetGo,
             Some(dependent) => Turn::After(dependent),

@@ -33,6 +33,11 @@ pub trait View {
         Nodes::Unknown
     }
 
+    /// The whole manifest of an object at an API version. Each call costs a request.
+    fn manifest(&self, _key: &Key, _version: &str) -> Option<Arc<serde_json::Value>> {
+        None
+    }
+
     /// A file in the one folder that identities may read.
     fn file(&self, _path: &str) -> Result<Vec<u8>, String> {
         Err("files are read only by the controller".to_owned())

@@ -7,3 +7,6 @@ pub const IDENTITY: Kind = Kind::of(GROUP, "AzureClusterIdentity");
 pub const CLUSTER: Kind = Kind::of(GROUP, "AzureManagedCluster");
 pub const CONTROL_PLANE: Kind = Kind::of(GROUP, "AzureManagedControlPlane");
 pub const MACHINE_POOL: Kind = Kind::of(GROUP, "AzureManagedMachinePool");
+pub const ASO_CLUSTER: Kind = Kind::of(GROUP, "AzureASOManagedCluster");
+pub const ASO_CONTROL_PLANE: Kind = Kind::of(GROUP, "AzureASOManagedControlPlane");
+pub const ASO_MACHINE_POOL: Kind = Kind::of(GROUP, "AzureASOManagedMachinePool");

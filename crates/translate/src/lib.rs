@@ -5,12 +5,14 @@
 //!  AzureManagedControlPlane ──> group, network, private_endpoint, managed_cluster, fleet, extension
 //!  AzureManagedMachinePool  ──> agent_pool
 //!  AzureManagedCluster      ──> (only the endpoint)
+//!  AzureASOManaged*         ──> aso_managed: the user's own ASO objects, completed
 //! ```
 //!
 //! One Azure resource is one function that returns an [`Entry`](capaso_plan::Entry). When it is
 //! created, whose it is and how it goes are not decided here, but in `capaso_plan`.
 
 mod aks;
+mod aso_managed;
 mod control_plane;
 mod existing;
 mod fields;
@@ -49,6 +51,11 @@ pub fn classic(settings: &Settings) -> Vec<Box<dyn Provider>> {
         Box::new(machine_pool::MachinePool(settings)),
         Box::new(infrastructure_cluster::InfrastructureCluster),
     ]
+}
+
+/// The providers of the three AzureASOManaged* kinds, and of their adoption of ASO objects.
+pub fn aso_managed(settings: &Settings) -> Vec<Box<dyn Provider>> {
+    aso_managed::providers(settings)
 }
 
 /// What is wrong with one object by itself, and is beyond admission because it takes a parser.

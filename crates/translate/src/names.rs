@@ -23,6 +23,12 @@ pub(crate) fn segment<'a>(field: &str, name: &'a str) -> Result<&'a str, Problem
     Ok(name)
 }
 
+/// Whether a Kubernetes name is safe in the path of a request.
+pub(crate) fn is_object_name(name: &str) -> bool {
+    let legal = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "-.".contains(it);
+    name.chars().all(legal) && name.starts_with(|it: char| it.is_ascii_alphanumeric())
+}
+
 /// The `spec.owner` of a resource in `parent`. It names an object only if that is this cluster's,
 /// since another's may go at any time and would take ours with it.
 pub(crate) fn owner(seen: &Observed, kind: AsoKind, parent: &ArmId) -> Value {

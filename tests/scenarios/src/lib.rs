@@ -41,7 +41,9 @@ pub use capaso_bed::{AsoOptions, Options, Request, Workload};
 pub use simulated_azure::{Azure, Call, Credential, Lock, Method, Proof};
 
 pub use crate::condition::{Condition, condition};
-pub use crate::manifest::{CONTROL_PLANE, IDENTITY, Manifest, POOL};
+pub use crate::manifest::{
+    ASO_CLUSTER, ASO_CONTROL_PLANE, ASO_POOL, CONTROL_PLANE, IDENTITY, Manifest, POOL, inline,
+};
 pub use crate::namespace::{Event, Namespace};
 pub use crate::shared::start as start_bed;
 pub use crate::world::{Setup, World};

@@ -6,6 +6,9 @@ use crate::{Namespace, text};
 
 pub const CONTROL_PLANE: &str = "AzureManagedControlPlane";
 pub const POOL: &str = "AzureManagedMachinePool";
+pub const ASO_CLUSTER: &str = "AzureASOManagedCluster";
+pub const ASO_CONTROL_PLANE: &str = "AzureASOManagedControlPlane";
+pub const ASO_POOL: &str = "AzureASOManagedMachinePool";
 pub const IDENTITY: &str = "AzureClusterIdentity";
 
 /// A cluster's objects, in the order in which they are applied.
@@ -32,20 +35,67 @@ impl Manifest {
         Self { objects: namespace.parse(&yaml), cluster: cluster.to_owned(), version }
     }
 
+    /// As [`new`](Self::new), on the ASO-native API and with the credential Secret `credential`.
+    pub fn aso_native(namespace: &Namespace) -> Self {
+        let objects = namespace.parse(include_str!("../manifests/aks-aso.yaml"));
+        Self { objects, ..Self::without_pools(namespace, "aks") }
+            .aso_pool("system", json!({"mode": "System"}))
+    }
+
     /// Adds a user pool of one Node, whose two objects are named `<cluster>-<name>`.
-    pub fn pool(mut self, name: &str, spec: Value) -> Self {
-        let metadata = json!({"name": format!("{}-{name}", self.cluster)});
-        let group = "infrastructure.cluster.x-k8s.io";
+    pub fn pool(self, name: &str, spec: Value) -> Self {
         let mut pool = json!({"name": name, "mode": "User", "sku": "Standard_D2s_v3"});
         json_patch::merge(&mut pool, &spec);
+        self.machine_pool(name, POOL, pool)
+    }
+
+    /// As [`pool`](Self::pool), with a patch of the agent pool's spec.
+    pub fn aso_pool(self, name: &str, spec: Value) -> Self {
+        let mut pool = json!({
+            "azureName": name,
+            "owner": {"name": self.cluster},
+            "mode": "User",
+            "type": "VirtualMachineScaleSets",
+            "vmSize": "Standard_D2s_v3",
+        });
+        json_patch::merge(&mut pool, &spec);
+        let object = format!("{}-{name}", self.cluster);
+        let pool = inline(
+            "containerservice.azure.com/v1api20250801",
+            "ManagedClustersAgentPool",
+            &object,
+            pool,
+        );
+        self.machine_pool(name, ASO_POOL, json!({"resources": [pool]}))
+    }
+
+    /// Adds an ASO object to `spec.resources` of every object of a kind.
+    pub fn declare(mut self, kind: &str, resource: Value) -> Self {
+        for object in self.objects.iter_mut().filter(|object| object["kind"] == kind) {
+            object["spec"]["resources"].as_array_mut().unwrap().push(resource.clone());
+        }
+        self
+    }
+
+    /// Merges a patch into the first of `spec.resources` of every object of a kind.
+    pub fn edit_first(mut self, kind: &str, patch: Value) -> Self {
+        for object in self.objects.iter_mut().filter(|object| object["kind"] == kind) {
+            json_patch::merge(&mut object["spec"]["resources"][0], &patch);
+        }
+        self
+    }
+
+    fn machine_pool(mut self, name: &str, kind: &str, pool: Value) -> Self {
+        let metadata = json!({"name": format!("{}-{name}", self.cluster)});
+        let group = "infrastructure.cluster.x-k8s.io";
         let machine = json!({
             "clusterName": self.cluster,
             "version": self.version,
             "bootstrap": {"dataSecretName": ""},
-            "infrastructureRef": {"apiGroup": group, "kind": POOL, "name": metadata["name"]},
+            "infrastructureRef": {"apiGroup": group, "kind": kind, "name": metadata["name"]},
         });
         self.objects.extend([
-            json!({"apiVersion": format!("{group}/v1beta1"), "kind": POOL, "metadata": metadata, "spec": pool}),
+            json!({"apiVersion": format!("{group}/v1beta1"), "kind": kind, "metadata": metadata, "spec": pool}),
             json!({
                 "apiVersion": "cluster.x-k8s.io/v1beta2",
                 "kind": "MachinePool",
@@ -85,8 +135,7 @@ impl Manifest {
 
     pub async fn until_ready(&self, namespace: &Namespace) {
         namespace.until_running(&self.cluster).await;
-        for object in self.objects.iter().filter(|it| text(&it["kind"]).starts_with("AzureManaged"))
-        {
+        for object in self.objects.iter().filter(|it| text(&it["kind"]).contains("Managed")) {
             namespace.until_ready(text(&object["kind"]), text(&object["metadata"]["name"])).await;
         }
     }
@@ -98,4 +147,10 @@ impl Manifest {
             namespace.objects().delete(kind, namespace.namespace(), name).await.unwrap();
         }
     }
+}
+
+/// An item of `spec.resources` that uses the Secret `credential`.
+pub fn inline(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {
+    let annotations = json!({"serviceoperator.azure.com/credential-from": "credential"});
+    json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "annotations": annotations}, "spec": spec})
 }

@@ -191,7 +191,8 @@ fn known_kinds(providers: &[Box<dyn Provider>]) -> Vec<KnownKind> {
         known(Kind::MACHINE_POOL, "v1beta2", Keep::Spec),
         known(kinds::IDENTITY, "v1beta1", Keep::Spec),
     ];
-    let owners = providers.iter().map(|it| known(it.kind(), "v1beta1", Keep::SpecAndStatus));
+    let ours = providers.iter().map(|it| it.kind()).filter(|kind| kind.group == capaso_api::GROUP);
+    let owners = ours.map(|kind| known(kind, "v1beta1", Keep::SpecAndStatus));
     read.into_iter().chain(owners).collect()
 }
 

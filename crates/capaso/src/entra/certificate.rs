@@ -50,12 +50,8 @@ impl Assertion {
         let encode = |part: Value| URL_SAFE_NO_PAD.encode(part.to_string());
         let message = format!("{}.{}", encode(header), encode(claims));
         let mut signature = vec![0; key.public().modulus_len()];
-        key.sign(&RSA_PSS_SHA256, &random, message.as_bytes(), &mut signature)
-            .map_err(unsigned)?;
-        Ok(Self(format!(
-            "{message}.{}",
-            URL_SAFE_NO_PAD.encode(signature)
-        )))
+        key.sign(&RSA_PSS_SHA256, &random, message.as_bytes(), &mut signature).map_err(unsigned)?;
+        Ok(Self(format!("{message}.{}", URL_SAFE_NO_PAD.encode(signature))))
     }
 }
 
@@ -74,11 +70,7 @@ fn parse(pem: &[u8]) -> Result<(RsaKeyPair, CertificateDer<'static>), String> {
     let public = key.public().as_ref();
     let certificate = CertificateDer::pem_slice_iter(pem)
         .map_while(Result::ok)
-        .find(|certificate| {
-            certificate
-                .windows(public.len())
-                .any(|window| window == public)
-        })
+        .find(|certificate| certificate.windows(public.len()).any(|window| window == public))
         .ok_or("AZURE_CLIENT_CERTIFICATE holds no certificate for its private key")?;
     Ok((key, certificate))
 }

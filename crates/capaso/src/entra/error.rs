@@ -13,19 +13,11 @@ pub fn describe(error: Error) -> String {
     // The SDK wraps the cause in errors that add only advice for its own users.
     let wrapped =
         |error: &'_ Error| -> bool { error.source().is_some_and(|source| source.is::<Error>()) };
-    let causes = successors(Some(&error), |&error| {
-        error.source()?.downcast_ref::<Error>()
-    });
+    let causes = successors(Some(&error), |&error| error.source()?.downcast_ref::<Error>());
     for cause in causes {
         match cause.kind() {
-            ErrorKind::HttpResponse {
-                status,
-                raw_response,
-                ..
-            } => {
-                let body = raw_response
-                    .as_ref()
-                    .map(|response| response.body().as_ref());
+            ErrorKind::HttpResponse { status, raw_response, .. } => {
+                let body = raw_response.as_ref().map(|response| response.body().as_ref());
                 return refusal(u16::from(*status), body.unwrap_or_default());
             }
             // A parser's message quotes its input, which may hold a token.
@@ -64,14 +56,9 @@ pub fn codes_only(body: &[u8]) -> Vec<u8> {
     // Not every endpoint has the field `error_codes`, but all begin a description with the code.
     let text = String::from_utf8_lossy(body);
     let code = text.split_once("AADSTS").and_then(|(_, rest)| {
-        rest.split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse::<i32>()
-            .ok()
+        rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<i32>().ok()
     });
-    serde_json::json!({ "error_codes": code.as_slice() })
-        .to_string()
-        .into_bytes()
+    serde_json::json!({ "error_codes": code.as_slice() }).to_string().into_bytes()
 }
 
 #[cfg(test)]
@@ -84,15 +71,9 @@ mod tests {
             br#"{"error_description": "AADSTS700213: No match for 's3cret'.\r\nTrace ID: 7"}"#;
         let text = refusal(400, &codes_only(body));
         assert!(text.starts_with("Entra refused a token with AADSTS700213: the identity has no"));
-        assert!(
-            !text.contains("s3cret") && !text.contains("Trace"),
-            "{text}"
-        );
+        assert!(!text.contains("s3cret") && !text.contains("Trace"), "{text}");
 
         let text = refusal(502, &codes_only(b"<html>s3cret</html>"));
-        assert_eq!(
-            text,
-            "the request for an Entra token was refused with HTTP status 502"
-        );
+        assert_eq!(text, "the request for an Entra token was refused with HTTP status 502");
     }
 }

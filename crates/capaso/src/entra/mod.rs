@@ -38,12 +38,7 @@ pub async fn token(
     let source = source(&Keys(credential), authority_host)?;
     let token = tokio::time::timeout(DEADLINE, source.get_token(&[scope], None))
         .await
-        .map_err(|_| {
-            format!(
-                "no Entra token arrived within {} seconds",
-                DEADLINE.as_secs()
-            )
-        })?
+        .map_err(|_| format!("no Entra token arrived within {} seconds", DEADLINE.as_secs()))?
         .map_err(error::describe)?;
     let expiry = Timestamp::from_second(token.expires_on.unix_timestamp());
     match (token.token.secret(), expiry) {
@@ -71,28 +66,17 @@ fn source(keys: &Keys, authority_host: &str) -> Result<Arc<dyn TokenCredential>,
 
     if keys.0.contains_key("AZURE_CLIENT_SECRET") {
         let secret = Secret::new(keys.text("AZURE_CLIENT_SECRET")?);
-        let options = ClientSecretCredentialOptions {
-            client_options: options(authority_host),
-        };
-        return Ok(
-            ClientSecretCredential::new(&tenant, client, secret, Some(options))
-                .map_err(error::describe)?,
-        );
+        let options = ClientSecretCredentialOptions { client_options: options(authority_host) };
+        return Ok(ClientSecretCredential::new(&tenant, client, secret, Some(options))
+            .map_err(error::describe)?);
     }
     if let Some(pem) = keys.0.get("AZURE_CLIENT_CERTIFICATE") {
         let assertion = certificate::Assertion::new(pem, authority_host, &tenant, &client)?;
-        let options = ClientAssertionCredentialOptions {
-            client_options: options(authority_host),
-        };
-        return Ok(
-            ClientAssertionCredential::new(tenant, client, assertion, Some(options))
-                .map_err(error::describe)?,
-        );
+        let options = ClientAssertionCredentialOptions { client_options: options(authority_host) };
+        return Ok(ClientAssertionCredential::new(tenant, client, assertion, Some(options))
+            .map_err(error::describe)?);
     }
-    if keys
-        .0
-        .contains_key("AZURE_USER_ASSIGNED_IDENTITY_CREDENTIALS")
-    {
+    if keys.0.contains_key("AZURE_USER_ASSIGNED_IDENTITY_CREDENTIALS") {
         return Err("AZURE_USER_ASSIGNED_IDENTITY_CREDENTIALS names a file in ASO's pod, which capaso \
                     cannot read; use another type of identity, or maintain the kubeconfig Secret yourself"
             .to_owned());

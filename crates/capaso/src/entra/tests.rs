@@ -31,12 +31,8 @@ impl World {
     /// In the child, which runs the same test, this makes the call and exits.
     async fn start() -> Self {
         if let Ok(credential) = env::var("ENTRA_TEST_CREDENTIAL") {
-            let answer = super::token(
-                &serde_json::from_str(&credential).unwrap(),
-                AUTHORITY,
-                SCOPE,
-            )
-            .await;
+            let answer =
+                super::token(&serde_json::from_str(&credential).unwrap(), AUTHORITY, SCOPE).await;
             fs::write("answer.json", json!(answer).to_string()).unwrap();
             process::exit(0);
         }
@@ -50,21 +46,13 @@ impl World {
             ("IDENTITY_ENDPOINT", endpoint.identity_endpoint().to_owned()),
             ("IDENTITY_HEADER", "any".to_owned()),
         ]);
-        Self {
-            azure,
-            folder,
-            variables,
-            _endpoint: endpoint,
-        }
+        Self { azure, folder, variables, _endpoint: endpoint }
     }
 
     async fn ask(&self, keys: &[(&str, &str)]) -> Answer {
         let always = [("AZURE_TENANT_ID", TENANT), ("AZURE_CLIENT_ID", CLIENT)];
-        let credential: BTreeMap<_, _> = always
-            .iter()
-            .chain(keys)
-            .map(|(k, v)| (k, v.as_bytes()))
-            .collect();
+        let credential: BTreeMap<_, _> =
+            always.iter().chain(keys).map(|(k, v)| (k, v.as_bytes())).collect();
         let mut child = process::Command::new(env::current_exe().unwrap());
         child
             .args(["--exact", thread::current().name().unwrap()])
@@ -72,10 +60,7 @@ impl World {
             .env_clear()
             .envs(&self.variables)
             .env("ENTRA_TEST_CREDENTIAL", json!(credential).to_string());
-        let output = tokio::task::spawn_blocking(move || child.output())
-            .await
-            .unwrap()
-            .unwrap();
+        let output = tokio::task::spawn_blocking(move || child.output()).await.unwrap().unwrap();
         assert!(output.status.success(), "{output:?}");
         serde_json::from_slice(&fs::read(self.folder.path().join("answer.json")).unwrap()).unwrap()
     }
@@ -97,16 +82,9 @@ impl World {
 #[tokio::test]
 async fn a_client_secret_gets_a_token_from_the_given_authority() {
     let world = World::start().await;
-    world
-        .azure
-        .set_token_lifetime(CLIENT, Duration::from_secs(7200));
-    let (token, expiry) = world
-        .ask(&[
-            ("AZURE_CLIENT_SECRET", "a&b=c"),
-            ("AUTH_MODE", "podidentity"),
-        ])
-        .await
-        .unwrap();
+    world.azure.set_token_lifetime(CLIENT, Duration::from_secs(7200));
+    let (token, expiry) =
+        world.ask(&[("AZURE_CLIENT_SECRET", "a&b=c"), ("AUTH_MODE", "podidentity")]).await.unwrap();
 
     let issued = world.azure.token(&token).unwrap();
     assert_eq!(issued.proof, Proof::Secret("a&b=c".into()));
@@ -120,31 +98,21 @@ async fn a_client_secret_gets_a_token_from_the_given_authority() {
 async fn a_wrong_secret_gives_entras_code_and_nothing_that_varies() {
     let world = World::start().await;
     world.azure.register_client(CLIENT, "right");
-    let error = world
-        .ask(&[("AZURE_CLIENT_SECRET", "stale")])
-        .await
-        .unwrap_err();
-    assert_eq!(
-        error,
-        "Entra refused a token with AADSTS7000215: the client secret is wrong"
-    );
+    let error = world.ask(&[("AZURE_CLIENT_SECRET", "stale")]).await.unwrap_err();
+    assert_eq!(error, "Entra refused a token with AADSTS7000215: the client secret is wrong");
 }
 
 #[tokio::test]
 async fn a_certificate_signs_an_assertion_that_its_public_key_verifies() {
     let world = World::start().await;
-    let key = rsa::RsaPrivateKey::new(&mut rsa::rand_core::OsRng, 2048)
-        .unwrap()
-        .to_pkcs8_der()
-        .unwrap();
+    let key =
+        rsa::RsaPrivateKey::new(&mut rsa::rand_core::OsRng, 2048).unwrap().to_pkcs8_der().unwrap();
     let key_pem = format!(
         "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----\n",
         STANDARD.encode(key.as_bytes())
     );
     let pair = rcgen::KeyPair::from_pem(&key_pem).unwrap();
-    let own = rcgen::CertificateParams::default()
-        .self_signed(&pair)
-        .unwrap();
+    let own = rcgen::CertificateParams::default().self_signed(&pair).unwrap();
     let other = rcgen::generate_simple_self_signed([]).unwrap().cert.pem();
 
     world
@@ -163,16 +131,11 @@ async fn a_certificate_signs_an_assertion_that_its_public_key_verifies() {
     UnparsedPublicKey::new(&RSA_PSS_2048_8192_SHA256, pair.public_key_raw())
         .verify(message.as_bytes(), &decode(signature))
         .unwrap();
-    let parts: Vec<Value> = message
-        .split('.')
-        .map(|part| serde_json::from_slice(&decode(part)).unwrap())
-        .collect();
+    let parts: Vec<Value> =
+        message.split('.').map(|part| serde_json::from_slice(&decode(part)).unwrap()).collect();
     let thumbprint = ring::digest::digest(&ring::digest::SHA256, own.der());
     assert_eq!(parts[0]["x5t#S256"], URL_SAFE_NO_PAD.encode(thumbprint));
-    assert_eq!(
-        parts[1]["aud"],
-        format!("{AUTHORITY}{TENANT}/oauth2/v2.0/token")
-    );
+    assert_eq!(parts[1]["aud"], format!("{AUTHORITY}{TENANT}/oauth2/v2.0/token"));
     assert_eq!(parts[1]["sub"], CLIENT);
 }
 
@@ -181,29 +144,17 @@ async fn workload_identity_sends_the_pods_token() {
     let mut world = World::start().await;
     world.refused(&[], "needs AZURE_FEDERATED_TOKEN_FILE").await;
 
-    world
-        .variables
-        .insert("AZURE_FEDERATED_TOKEN_FILE", "federated".into());
+    world.variables.insert("AZURE_FEDERATED_TOKEN_FILE", "federated".into());
     world.refused(&[], "from file federated").await;
 
-    fs::write(
-        world.folder.path().join("federated"),
-        "head.claims.signature",
-    )
-    .unwrap();
-    assert_eq!(
-        world.proof(&[]).await,
-        Proof::Assertion("head.claims.signature".into())
-    );
+    fs::write(world.folder.path().join("federated"), "head.claims.signature").unwrap();
+    assert_eq!(world.proof(&[]).await, Proof::Assertion("head.claims.signature".into()));
 }
 
 #[tokio::test]
 async fn a_managed_identity_asks_its_endpoint() {
     let world = World::start().await;
-    assert_eq!(
-        world.proof(&[("AUTH_MODE", "podidentity")]).await,
-        Proof::ManagedIdentity
-    );
+    assert_eq!(world.proof(&[("AUTH_MODE", "podidentity")]).await, Proof::ManagedIdentity);
 }
 
 #[tokio::test]
@@ -212,9 +163,7 @@ async fn a_server_of_an_unknown_ca_never_gets_the_secret() {
     let stranger = rcgen::generate_simple_self_signed([]).unwrap().cert.pem();
     fs::write(world.folder.path().join("ca.pem"), stranger).unwrap();
     let words = "cannot reach login.microsoftonline.us: invalid peer certificate";
-    world
-        .refused(&[("AZURE_CLIENT_SECRET", "secret")], words)
-        .await;
+    world.refused(&[("AZURE_CLIENT_SECRET", "secret")], words).await;
 }
 
 #[tokio::test]
@@ -224,10 +173,7 @@ async fn an_unusable_credential_names_its_key() {
         ("AZURE_TENANT_ID", ""),
         ("AZURE_CLIENT_SECRET", ""),
         ("AZURE_CLIENT_CERTIFICATE", "not PEM"),
-        (
-            "AZURE_USER_ASSIGNED_IDENTITY_CREDENTIALS",
-            "/credentials.json",
-        ),
+        ("AZURE_USER_ASSIGNED_IDENTITY_CREDENTIALS", "/credentials.json"),
         ("AUTH_MODE", "password"),
     ] {
         world.refused(&[(key, value)], key).await;

@@ -33,28 +33,20 @@ impl HttpClient for Hyper {
     async fn execute_request(&self, request: &Request) -> azure_core::Result<AsyncRawResponse> {
         route(request).await.map_err(|failure| {
             let outermost: &dyn StdError = &*failure;
-            let cause = successors(Some(outermost), |&error| error.source())
-                .last()
-                .unwrap_or(outermost);
+            let cause =
+                successors(Some(outermost), |&error| error.source()).last().unwrap_or(outermost);
             let host = request.url().host_str().unwrap_or_default();
             // rustls follows "certificate expired" and the like with the present time.
             let cause = cause.to_string();
-            let cause = cause
-                .split(": verification time")
-                .next()
-                .unwrap_or_default();
-            Error::with_message(
-                ErrorKind::Connection,
-                format!("cannot reach {host}: {cause}"),
-            )
+            let cause = cause.split(": verification time").next().unwrap_or_default();
+            Error::with_message(ErrorKind::Connection, format!("cannot reach {host}: {cause}"))
         })
     }
 }
 
 async fn route(request: &Request) -> Result<AsyncRawResponse, Failure> {
-    let mut builder = http::Request::builder()
-        .method(request.method().as_str())
-        .uri(request.url().as_str());
+    let mut builder =
+        http::Request::builder().method(request.method().as_str()).uri(request.url().as_str());
     for (name, value) in request.headers().iter() {
         builder = builder.header(name.as_str(), value.as_str());
     }
@@ -70,10 +62,7 @@ async fn route(request: &Request) -> Result<AsyncRawResponse, Failure> {
         return send(HttpsConnector::from((tcp, tls)), outgoing).await;
     };
     // The inner connector speaks TLS only to a proxy whose URL says https.
-    let mut tunnel = Tunnel::new(
-        proxy.uri().clone(),
-        HttpsConnector::from((tcp, tls.clone())),
-    );
+    let mut tunnel = Tunnel::new(proxy.uri().clone(), HttpsConnector::from((tcp, tls.clone())));
     if let Some(login) = proxy.basic_auth() {
         tunnel = tunnel.with_auth(login.clone());
     }
@@ -87,21 +76,11 @@ async fn send<C>(
 where
     C: Connect + Clone + Send + Sync + 'static,
 {
-    let response = Client::builder(TokioExecutor::new())
-        .build(connector)
-        .request(request)
-        .await?;
+    let response = Client::builder(TokioExecutor::new()).build(connector).request(request).await?;
     let status = response.status();
-    let mut body = Limited::new(response.into_body(), LARGEST_ANSWER)
-        .collect()
-        .await?
-        .to_bytes();
+    let mut body = Limited::new(response.into_body(), LARGEST_ANSWER).collect().await?.to_bytes();
     if !status.is_success() {
         body = super::error::codes_only(&body).into();
     }
-    Ok(AsyncRawResponse::from_bytes(
-        status.as_u16().into(),
-        Headers::new(),
-        body,
-    ))
+    Ok(AsyncRawResponse::from_bytes(status.as_u16().into(), Headers::new(), body))
 }

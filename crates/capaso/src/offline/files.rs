@@ -38,7 +38,7 @@ impl Files {
 /// What following a plan would add, as far as other translations read it.
 pub(super) fn made_by(seen: &Observed, plan: &Plan) -> Vec<Value> {
     let mut made: Vec<Value> = Vec::new();
-    for entry in plan.entries.iter().filter(|it| seen.resource(&it.kind, &it.id).is_none()) {
+    for entry in plan.entries.iter().filter(|it| seen.object_for(it).is_none()) {
         let taken = |name: &str| {
             seen.get(&entry.kind, name).is_some()
                 || made
@@ -46,7 +46,9 @@ pub(super) fn made_by(seen: &Observed, plan: &Plan) -> Vec<Value> {
                     .any(|it| it["kind"] == *entry.kind.name && it["metadata"]["name"] == name)
         };
         let mut object = manifest(seen, entry, &taken);
-        object["metadata"]["annotations"][keys::ARM_ID] = entry.id.as_str().into();
+        if !entry.declared {
+            object["metadata"]["annotations"][keys::ARM_ID] = entry.id.as_str().into();
+        }
         made.push(object);
     }
     for secret in plan.secrets.iter().filter(|it| seen.get(&Kind::SECRET, &it.name).is_none()) {

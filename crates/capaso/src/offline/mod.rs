@@ -122,7 +122,9 @@ impl Rendering {
     fn add(&mut self, document: &Document, seen: &Observed, plan: Plan) {
         for entry in &plan.entries {
             // A resource that clusters share has one object.
-            let Some(child) = seen.children.iter().find(|child| child.id == entry.id) else {
+            let Some(child) =
+                seen.object_for(entry).filter(|it| it.object.is_controlled_by(&seen.owner.key))
+            else {
                 continue;
             };
             let mut object = manifest(seen, entry, &|_| false);

@@ -1,11 +1,11 @@
-//! A new ASO object. It starts at `skip`, so all that ASO does with it is look.
+//! A new ASO object. As a rule it starts at `skip`, so all that ASO does with it is look.
 
 use capaso_aso::{Policy, annotation};
 use serde_json::{Value, json};
 
 use super::spec::Spec;
 use super::update::{added_keys, attempt, descriptive_annotations, is_reserved};
-use crate::{Action, Entry, Observed, Problem, Term, Verdict, Write, digest, keys};
+use crate::{Action, Claim, Entry, Observed, Problem, Term, Verdict, Write, digest, keys};
 
 /// Kubernetes' limit for a name.
 const NAME_LIMIT: usize = 253;
@@ -14,14 +14,19 @@ const NAME_LIMIT: usize = 253;
 /// resources have.
 pub fn manifest(seen: &Observed, entry: &Entry, taken: &dyn Fn(&str) -> bool) -> Value {
     let usable = (1..=NAME_LIMIT).contains(&entry.name.len()) && !taken(&entry.name);
-    let name = if usable { entry.name.clone() } else { hashed_name(entry) };
+    let name = if usable || entry.declared { entry.name.clone() } else { hashed_name(entry) };
     let mut metadata = seen.metadata_for(&name);
     for (field, pairs) in [("labels", &entry.labels), ("annotations", &entry.annotations)] {
         for (key, value) in pairs.iter().filter(|(key, _)| !is_reserved(key)) {
             metadata[field][key] = json!(value);
         }
     }
-    metadata["annotations"][annotation::CREDENTIAL] = json!(entry.credential);
+    if !entry.credential.is_empty() {
+        metadata["annotations"][annotation::CREDENTIAL] = json!(entry.credential);
+    }
+    if entry.asked_policy() != Policy::Manage {
+        metadata["annotations"][annotation::POLICY] = entry.asked_policy().as_str().into();
+    }
     json!({
         "apiVersion": format!("{}/{}", entry.kind.group, entry.version),
         "kind": entry.kind.name,
@@ -47,12 +52,16 @@ pub(crate) fn create(
     parent?;
     let taken = |name: &str| claimed_in_this_pass(name) || seen.get(&entry.kind, name).is_some();
     let mut object = manifest(seen, entry, &taken);
-    let spec = Spec::new(seen, entry, None, false);
+    let spec = Spec::new(seen, entry, None, entry.declared);
+    let unseen = entry.claim == Claim::Unseen && entry.asked_policy() != Policy::Skip;
+    let policy =
+        if unseen { entry.asked_policy().max(seen.inherited_policy()) } else { Policy::Skip };
 
     let annotations = &mut object["metadata"]["annotations"];
     let lifecycle = [
-        (annotation::POLICY, Some(Policy::Skip.as_str().to_owned())),
-        (keys::OUR_POLICY, Some(Policy::Skip.as_str().to_owned())),
+        (annotation::POLICY, Some(policy.as_str().to_owned())),
+        (keys::OUR_POLICY, Some(policy.as_str().to_owned())),
+        (keys::VERDICT, unseen.then(|| Verdict::Owned.as_str().to_owned())),
         (keys::APPLIED, Some(spec.record(1))),
         (keys::TRIED, Some(attempt(seen, &entry.credential, retries))),
         (keys::ADDED_KEYS, added_keys(entry)),
@@ -88,9 +97,17 @@ fn check_possible(seen: &Observed, entry: &Entry) -> Result<(), Problem> {
         );
         return Err(Problem::missing("ASOCRDMissing", message));
     }
-    if seen.view.get(&seen.secret_key(&entry.credential)).is_none() {
-        let message = format!("waiting for the credential Secret {}", entry.credential);
-        return Err(Problem::waiting("Creating", message));
+    if !entry.credential.is_empty() && seen.view.get(&seen.secret_key(&entry.credential)).is_none()
+    {
+        let message = format!("waiting for the credential Secret {} to exist", entry.credential);
+        return Err(if entry.declared {
+            Problem::missing("SecretNotFound", message)
+        } else {
+            Problem::waiting("Creating", message)
+        });
+    }
+    if entry.declared {
+        return Ok(());
     }
     // A user's own object may be about to create this very resource.
     let term = Term::unidentified(seen.namespace(), entry.id.name());

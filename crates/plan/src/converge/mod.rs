@@ -70,7 +70,7 @@ pub(crate) fn check_anchors(seen: &Observed, plan: &Plan) -> Result<(), Problem>
             return Err(Problem::invalid(fields, remedy));
         }
         // What CAPZ made has no such mark, so nothing says that it is safe to prune.
-        if !child.object.meta.annotations.has(keys::ARM_ID) {
+        if !child.object.meta.annotations.has(keys::APPLIED) {
             let remedy = format!(
                 "it no longer names {}; restore that, or delete {}",
                 child.id,
@@ -83,7 +83,7 @@ pub(crate) fn check_anchors(seen: &Observed, plan: &Plan) -> Result<(), Problem>
 }
 
 fn is_planned(plan: &Plan, child: &Child) -> bool {
-    plan.entries.iter().any(|entry| entry.id == child.id)
+    plan.entries.iter().any(|entry| entry.is_for(child))
 }
 
 pub(crate) fn converge(seen: &Observed, plan: &Plan) -> Course {
@@ -103,7 +103,18 @@ pub(crate) fn converge(seen: &Observed, plan: &Plan) -> Course {
 
 fn advance(seen: &Observed, plan: &Plan, entry: &Entry, course: &mut Course) -> Step {
     let ready = |id: &ArmId| course.state_of(seen, plan, id);
-    match seen.resource(&entry.kind, &entry.id) {
+    match seen.object_for(entry) {
+        Some(child)
+            if entry.declared
+                && child.object.controller().is_none()
+                && !child.object.meta.deleting =>
+        {
+            match &entry.intent {
+                Intent::Want => update::take_over(seen, entry, &child),
+                Intent::Hold(why) => Step::none(Err(why.clone())),
+                _ => Step::none(progress::of_foreign(&child)),
+            }
+        }
         Some(child) if !child.object.is_controlled_by(&seen.owner.key) => {
             Step::none(progress::of_foreign(&child))
         }
@@ -145,14 +156,21 @@ fn advance(seen: &Observed, plan: &Plan, entry: &Entry, course: &mut Course) -> 
 
 /// Removes the children that the plan leaves out, once Azure has all that it still wants.
 fn prune(seen: &Observed, plan: &Plan, course: &mut Course) {
-    let settled = course.writes.is_empty() && course.states.iter().all(Result::is_ok);
+    let settled =
+        plan.prune_at_once || (course.writes.is_empty() && course.states.iter().all(Result::is_ok));
     for child in seen.children.iter().filter(|child| !is_planned(plan, child)) {
         let harmless = seen.recorded_verdict(child) != Some(crate::Verdict::Owned);
         let step = if child.object.meta.deleting || settled || harmless {
             // What is still wanted has already stopped using it.
             let dependent =
                 seen.children.iter().find(|it| !is_planned(plan, it) && it.needs(&child.id));
-            let turn = dependent.map_or(remove::Turn::Now, |it| remove::Turn::After(it));
+            // A declared object may only have been renamed.
+            let renamed = plan.entries.iter().any(|entry| entry.id == child.id);
+            let turn = match dependent {
+                _ if renamed => remove::Turn::LetGo,
+                Some(dependent) => remove::Turn::After(dependent),
+                None => remove::Turn::Now,
+            };
             remove::remove(seen, child, turn, &plan.retries)
         } else {
             let message = format!("{} is removed once the rest has reached Azure", child.label());

@@ -25,7 +25,17 @@ impl<'a> Spec<'a> {
         if !exports && let Some(fields) = body.to_mut().as_object_mut() {
             fields.remove("operatorSpec");
         }
-        if let Some(live) = child.map(Child::live_spec) {
+        let live = child.map(Child::live_spec);
+        if entry.declared {
+            // ASO fills this in, for some kinds with a name of its own making.
+            let digest = digest(&[&version, &body.to_string()]);
+            let name = live.as_ref().and_then(|live| live.get("azureName"));
+            if let Some(name) = name.filter(|_| body.is_object() && body["azureName"].is_null()) {
+                body.to_mut()["azureName"] = name.clone();
+            }
+            return Self { version, body, digest };
+        }
+        if let Some(live) = live {
             // ASO refuses a change of these, even of their case or form.
             for field in ["owner", "azureName"] {
                 if !live[field].is_null() && live[field] != body[field] && body.is_object() {
@@ -60,7 +70,7 @@ impl<'a> Spec<'a> {
 }
 
 pub(super) fn exports(entry: &Entry, owned: bool) -> bool {
-    owned || entry.claim == Claim::Adopted
+    owned || entry.declared || entry.claim == Claim::Adopted
 }
 
 pub(crate) fn holds_spec(seen: &Observed, entry: &Entry, child: &Child) -> bool {

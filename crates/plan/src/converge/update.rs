@@ -27,15 +27,14 @@ pub(super) fn update(
         };
     }
 
-    let asked = entry.annotations.get(annotation::POLICY).map(|it| Policy::parse(it));
-    let users = policy::users(child).max(asked.unwrap_or_default());
+    let users = policy::set_on(child).max(entry.asked_policy());
     let verdict = decide(seen, entry, child, users, prerequisites.is_ok());
     let owned = verdict == Some(Verdict::Owned);
     let taken_now = owned && !child.is_owned();
     let frozen = child.is_frozen()
         || (entry.intent == Intent::Once && owned)
             && (child.has_reached_azure() || (taken_now && child.exists()));
-    if let Some(verdict) = verdict {
+    if let Some(verdict) = verdict.filter(|_| !entry.declared) {
         ledger.insert(entry.id.folded().to_owned(), verdict);
     }
 
@@ -90,6 +89,21 @@ pub(super) fn update(
     Step { write: Some(edit.finish_with_spec(&spec.version, &spec.body)), event, state }
 }
 
+/// Makes the owner the controller of an object that its spec declares, and that has none.
+pub(super) fn take_over(seen: &Observed, entry: &Entry, child: &Child) -> Step {
+    let mut edit = Edit::of(&child.object);
+    describe(seen, entry, child, &mut edit);
+    // Any other policy on it is thereby known to be its user's.
+    edit.annotate(keys::OUR_POLICY, Some(entry.asked_policy().as_str()));
+    edit.annotate(annotation::POLICY, Some(policy::live(child).max(entry.asked_policy()).as_str()));
+    let spec = Spec::new(seen, entry, Some(child), true);
+    edit.annotate(keys::APPLIED, Some(&spec.record(child.object.meta.generation + 1)));
+    let reference = &seen.metadata_for(&entry.name)["ownerReferences"][0];
+    let write = edit.finish_with_owner(&spec.version, &spec.body, reference);
+    let state = Err(Problem::waiting("Updating", format!("{}: taking it over", child.label())));
+    Step { write: Some(write), event: None, state }
+}
+
 /// The verdict that the child has after this pass.
 fn decide(
     seen: &Observed,
@@ -101,6 +115,10 @@ fn decide(
     let recorded = Verdict::on(&child.object);
     if entry.intent == Intent::Observe {
         return recorded;
+    }
+    // That is how a user declares a resource that is only to be read.
+    if entry.declared && entry.asked_policy() == Policy::Skip {
+        return Some(Verdict::Brought);
     }
     let verdict = seen.verdict(child, &entry.claim);
     if verdict != Some(Verdict::Owned) || child.is_owned() {
@@ -125,7 +143,7 @@ fn set_policy(
     let informed = policy::live(child) != Policy::Skip || child.has_looked();
     let policy =
         if writable && informed { seen.ceiling(child, edit).max(users) } else { Policy::Skip };
-    policy::set(edit, policy, users);
+    policy::set(edit, policy, child);
     edit.annotate(keys::PRE_PAUSE_POLICY, None);
     policy
 }
@@ -155,7 +173,7 @@ pub(crate) fn maintain(seen: &Observed, child: &Child) -> Option<Write> {
 
 /// What a child is being tried with. ASO watches neither the request nor the Secret.
 pub(super) fn attempt(seen: &Observed, credential: &str, retries: &[String]) -> String {
-    let secret = seen.view.get(&seen.secret_key(credential));
+    let secret = seen.view.get(&seen.credential_key(credential));
     let version = secret.as_ref().map_or("", |secret| &secret.meta.resource_version);
     let request = seen.owner.annotation(keys::RETRY).unwrap_or_default();
     digest(&[version, request, &retries.join(",")])
@@ -167,7 +185,10 @@ pub(crate) fn retry(seen: &Observed, child: &Child, retries: &[String], edit: &m
     let stuck = child.has_failed()
         || (child.outcome == Outcome::NotFound
             && Verdict::on(&child.object) == Some(Verdict::Brought));
-    let Some(credential) = child.credential().filter(|_| stuck) else { return };
+    if !stuck {
+        return;
+    }
+    let credential = child.credential().unwrap_or_default();
     let attempt = attempt(seen, credential, retries);
     if child.object.annotation(keys::TRIED) != Some(&attempt) {
         edit.annotate(keys::TRIED, Some(&attempt));
@@ -183,10 +204,12 @@ pub(super) fn is_reserved(key: &str) -> bool {
 }
 
 /// What deletion needs to know of a child when there is no translation.
-pub(super) fn descriptive_annotations(entry: &Entry) -> [(&'static str, Option<String>); 3] {
+pub(super) fn descriptive_annotations(entry: &Entry) -> [(&'static str, Option<String>); 4] {
+    let asked = entry.asked_policy();
     let prerequisites: Vec<&str> = entry.prerequisites.iter().map(|id| id.as_str()).collect();
     [
-        (keys::ARM_ID, Some(entry.id.to_string())),
+        (keys::ARM_ID, (!entry.declared).then(|| entry.id.to_string())),
+        (keys::ASKED_POLICY, (asked != Policy::Manage).then(|| asked.as_str().to_owned())),
         (
             keys::PREREQUISITES,
             (!prerequisites.is_empty()).then(|| json!(prerequisites).to_string()),
@@ -215,5 +238,8 @@ fn describe(seen: &Observed, entry: &Entry, child: &Child, edit: &mut Edit) {
         edit.annotate(key, value.as_deref());
     }
     edit.label(keys::CLUSTER_NAME, Some(seen.cluster_name()));
-    edit.annotate(annotation::CREDENTIAL, Some(&entry.credential));
+    edit.annotate(
+        annotation::CREDENTIAL,
+        Some(entry.credential.as_str()).filter(|it| !it.is_empty()),
+    );
 }

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use capaso_aso::Outcome;
 use capaso_aso::kind::{AGENT_POOL, MANAGED_CLUSTER};
 use capaso_aso::status::{AgentPool, ManagedCluster};
+use capaso_aso::{Outcome, annotation};
 use capaso_plan::{Child, Entry, Intent, Kind, Object, Observed, Problem, Teardown};
 use serde_json::{Value, json};
 
@@ -55,7 +55,12 @@ fn put(
     pools: Vec<(Pool, Result<Entry, Problem>)>,
     record: &mut BTreeMap<String, String>,
 ) -> Result<(), Problem> {
-    if let Some(child) = child.filter(|it| it.is_owned() && it.outcome == Outcome::Pending) {
+    // A declared cluster may be waiting for an object that only an edit can name correctly.
+    let started =
+        |it: &Child| !entry.declared || it.object.meta.annotations.has(annotation::POLLER_ID);
+    if let Some(child) =
+        child.filter(|it| it.is_owned() && it.outcome == Outcome::Pending && started(it))
+    {
         // A newer spec would follow the running PUT at once, with pools that may be gone by then.
         entry
             .hold(Problem::waiting("Creating", format!("{}: Azure is creating it", child.label())));
@@ -63,7 +68,9 @@ fn put(
     }
     let (mut profiles, mut obstacles) = (BTreeMap::new(), Vec::new());
     for (pool, translated) in pools {
-        match translated.and_then(|it| profile(&entry.spec, it.spec)) {
+        // A pool at another API version may have fields that the cluster's lacks.
+        entry.strict &= translated.as_ref().map_or(true, |it| it.version == entry.version);
+        match translated.and_then(|it| profile(&entry.spec, it)) {
             Ok(profile) => {
                 let name = profile["name"].as_str().unwrap_or_default().to_owned();
                 profiles.entry(name).or_insert((pool.object.key.name.to_string(), profile));
@@ -99,13 +106,14 @@ fn put(
 }
 
 /// A pool's spec as its cluster lists it.
-fn profile(cluster: &Value, mut pool: Value) -> Result<Value, Problem> {
+fn profile(cluster: &Value, pool: Entry) -> Result<Value, Problem> {
+    let Entry { spec: mut pool, name, .. } = pool;
     let versions = pool["orchestratorVersion"].as_str().zip(cluster["kubernetesVersion"].as_str());
     if let Some((pools, clusters)) = versions.filter(|(a, b)| version::compare(a, b).is_gt()) {
         let remedy = format!("v{pools} is newer than the control plane's v{clusters}");
         return Err(Problem::invalid("spec.template.spec.version", remedy));
     }
-    let name = pool["azureName"].clone();
+    let name = pool["azureName"].as_str().unwrap_or(&name).into();
     fields::set(&mut pool, "name", name);
     for field in ["azureName", "owner", "operatorSpec"] {
         fields::set(&mut pool, field, Value::Null);
@@ -119,7 +127,9 @@ pub(crate) fn teardown(seen: &Observed, control_plane: &Kind) -> Teardown {
     let control_plane =
         staying(seen.cluster()).and_then(|_| staying(super::control_plane(seen, control_plane)));
     let Some(control_plane) = control_plane else {
-        return Teardown { goes_with_parent: true, ..Teardown::default() };
+        let others = seen.children.iter().filter(|it| it.object.key.kind != Kind::aso(AGENT_POOL));
+        let outlasting = others.map(|it| (*it.object.key).clone()).collect();
+        return Teardown { goes_with_parent: true, outlasting, ..Teardown::default() };
     };
     let clusters = seen.children_of(&control_plane.key, &[Kind::aso(MANAGED_CLUSTER)]);
     clusters.first().map(|cluster| leave(seen, cluster)).unwrap_or_default()
@@ -135,7 +145,11 @@ fn leave(seen: &Observed, cluster: &Child) -> Teardown {
     let listed: ManagedCluster = cluster.observed().unwrap_or_default();
 
     let is_ours = |pool: &&AgentPool| Some(&pool.name) == name.as_ref();
-    let mode = seen.children.iter().find_map(|it| it.observed::<AgentPool>()).map(|it| it.mode);
+    let mode = seen
+        .children
+        .iter()
+        .filter_map(|it| Some(it.observed::<AgentPool>()?.mode))
+        .find(|it| !it.is_empty());
     let mode =
         mode.or_else(|| listed.agent_pool_profiles.iter().find(is_ours).map(|it| it.mode.clone()));
     let last = (mode.as_deref() == Some("System") || inline.is_some_and(is_system))

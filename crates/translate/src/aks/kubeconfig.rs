@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use capaso_aso::kind::MANAGED_CLUSTER;
 use capaso_plan::{
     Content, Key, Kind, Observed, Plan, Problem, Secret, SecretData, TokenRequest, digest, keys,
 };
@@ -90,6 +91,17 @@ pub(crate) fn publish(
     };
     if let Some(users) = live.as_ref().filter(is_users) {
         if users.meta.labels.get(keys::CLUSTER_NAME) == Some(seen.cluster_name()) {
+            return Ok(());
+        }
+        // The user has ASO export to this very Secret.
+        if users.meta.owner_references.iter().any(|it| it.is(&Kind::aso(MANAGED_CLUSTER))) {
+            if !local {
+                let remedy = format!(
+                    "{key} must hold a token, since local accounts are off; export to another name"
+                );
+                return Err(Problem::invalid(USER, remedy));
+            }
+            plan.label(users, keys::CLUSTER_NAME, seen.cluster_name());
             return Ok(());
         }
         let (label, cluster) = (keys::CLUSTER_NAME, seen.cluster_name());

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::Pool;
 use crate::fields;
 
-const MANAGED_BY: &str = "cluster.x-k8s.io/replicas-managed-by";
+pub(crate) const MANAGED_BY: &str = "cluster.x-k8s.io/replicas-managed-by";
 /// Beside that annotation, when it is there for AKS's autoscaler and so is capaso's to remove.
 const OURS: &str = "capaso/autoscaled";
 

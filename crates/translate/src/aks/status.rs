@@ -90,7 +90,9 @@ pub(crate) fn admit_pool(
     }
     // The first pools are created with the cluster, so its error may well be about this one.
     let mut conditions = status["conditions"].as_array().into_iter().flatten();
-    let failure = conditions.find(|it| it["type"] == "Ready" && it["reason"] == "Failed");
+    let failure = conditions.find(|it| {
+        it["type"] == "Ready" && (it["reason"] == "Failed" || it["reason"] == "WriteRefused")
+    });
     let name = format!("{} {}", control_plane.key.kind.name, control_plane.key.name);
     entry.hold(match failure.and_then(|it| it["message"].as_str()) {
         Some(message) => Problem::failed("Failed", format!("{name}: {message}")),

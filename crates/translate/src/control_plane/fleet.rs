@@ -48,7 +48,7 @@ fn member(seen: &Observed, site: &mut Site) -> Result<Option<Entry>, Problem> {
 
     let spec = without_empty_text(json!({
         "owner": {"armId": fleet.as_str()},
-        "group": member.group,
+        "group": if member.group.is_empty() { "default" } else { &member.group },
         "clusterResourceReference": reference(Some(site.id.as_str())),
     }));
     let id = fleet.nested("members", segment(NAME, &name)?);

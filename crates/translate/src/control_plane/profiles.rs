@@ -127,8 +127,12 @@ fn autoscaler(profile: &AutoscalerProfile) -> Value {
             .flat_map(|it| [it.is_uppercase().then_some('-'), Some(it.to_ascii_lowercase())]);
         letters.flatten().collect()
     };
-    let settings = json!(profile);
-    settings.as_object().into_iter().flatten().map(|(name, it)| (kebab(name), it.clone())).collect()
+    // An empty string keeps the schema from filling in its default.
+    let (settings, defaults) = (json!(profile), json!(AutoscalerProfile::default()));
+    let settings = settings.as_object().into_iter().flatten();
+    settings
+        .map(|(name, it)| (kebab(name), if it == "" { &defaults[name] } else { it }.clone()))
+        .collect()
 }
 
 fn security(profile: &SecurityProfile) -> Value {
@@ -136,7 +140,10 @@ fn security(profile: &SecurityProfile) -> Value {
         "azureKeyVaultKms": profile.azure_key_vault_kms.as_ref().map(|kms| json!({
             "enabled": kms.enabled,
             "keyId": kms.key_id,
-            "keyVaultNetworkAccess": kms.key_vault_network_access,
+            "keyVaultNetworkAccess": match kms.key_vault_network_access.as_str() {
+                "" => "Public",
+                access => access,
+            },
             "keyVaultResourceReference": reference(text(&kms.key_vault_resource_id)),
         })),
         "defender": profile.defender.as_ref().map(|defender| json!({

@@ -35,6 +35,19 @@ impl Cloud {
         }
     }
 
+    /// The cloud that a user's own credential Secret names.
+    pub fn of_credential(credential: &capaso_plan::SecretData) -> Self {
+        let host = credential.get("AZURE_AUTHORITY_HOST").map(|it| String::from_utf8_lossy(it));
+        let named = |cloud: &Self| {
+            host.as_ref().is_some_and(|it| {
+                cloud.authority_host.trim_end_matches('/') == it.trim_end_matches('/')
+            })
+        };
+        let sovereign =
+            ["AzureUSGovernmentCloud", "AzureChinaCloud"].map(|name| Self::named(Some(name)));
+        sovereign.into_iter().find(named).unwrap_or_else(|| Self::named(None))
+    }
+
     /// The cloud's keys in a credential Secret. ASO rejects a Secret that has them unless it runs
     /// with `ALLOW_MULTI_ENV_MANAGEMENT`.
     pub(super) fn endpoints(&self) -> Vec<(&'static str, &'static str)> {

@@ -8,6 +8,7 @@ use capaso_plan::{Content, Key, Kind, Observed, Problem, Secret, SecretData};
 pub(crate) use cloud::Cloud;
 
 use crate::fields::text;
+use crate::names::is_object_name;
 use crate::{Settings, kinds};
 
 /// CAPZ's reason, on CAPZ's condition `NetworkInfrastructureReady`.
@@ -161,10 +162,4 @@ fn namespace<'a>(given: &'a Option<String>, default: &'a str) -> Result<&'a str,
         return Err(Problem::invalid("spec.identityRef", remedy));
     }
     Ok(name)
-}
-
-/// Such a name goes into the path of a request.
-fn is_object_name(name: &str) -> bool {
-    let legal = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "-.".contains(it);
-    name.chars().all(legal) && !name.starts_with('.')
 }

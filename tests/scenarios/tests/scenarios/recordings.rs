@@ -51,7 +51,7 @@ async fn play_every(step: usize, first: usize) {
     let only = std::env::var("CAPASO_CASE").unwrap_or_default();
     let mut differences = Vec::new();
     for case in cases.iter().skip(first).step_by(step).filter(|case| case.contains(&only)) {
-        if case.contains("aso") || case.contains("clusterclass") {
+        if case.contains("clusterclass") {
             continue;
         }
         differences.extend(
