@@ -1,5 +1,18 @@
 //! capaso's scenarios. They are one program so that they can share one bed.
 
 mod admission;
+mod aso_native;
 mod bed;
 mod install;
+mod controller;
+mod deletion;
+mod existing;
+mod failures;
+mod fleet;
+mod identity;
+mod lifecycle;
+mod recordings;
+mod scaling;
+mod sharing;
+mod updates;
+mod upgrades;
