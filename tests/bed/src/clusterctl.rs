@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::management::Management;
 use crate::objects::items;
+use crate::process::PATIENCE;
 use crate::{folder, manifest, tools};
 
 impl Management {
@@ -24,6 +25,11 @@ impl Management {
             server.install_crds(&["Issuer", "Certificate"].map(cert_manager_crd)).await?;
         }
 
+        // clusterctl tries cert-manager out in this namespace, and hangs if it is still being deleted.
+        let is_trial = |namespace: &Value| namespace["metadata"]["name"] == "cert-manager-test";
+        let gone = objects.until("Namespace", "", |all| (!all.iter().any(is_trial)).then_some(()));
+        tokio::time::timeout(PATIENCE, gone).await??;
+
         let core = server.folder().join("repositories/cluster-api").join(&version);
         fs::create_dir_all(&core)?;
         folder::write(&core, "metadata.yaml", tools::fetch(tools::cluster_api_metadata).await?)?;
@@ -34,7 +40,7 @@ impl Management {
         let mut config = manifest::read(config)?.pop().unwrap_or_default();
         let core = json!({"name": "cluster-api", "type": "CoreProvider", "url": url});
         config["providers"] = [items(&config["providers"]), &[core]].concat().into();
-        config["cert-manager"] = json!({"externallyProvisioned": true});
+        config["cert-manager"] = json!({"externallyProvisioned": true, "timeout": "1m"});
         let home = server.folder().join("cluster-api");
         fs::create_dir_all(&home)?;
         folder::write(&home, "clusterctl.yaml", config.to_string())?;

@@ -111,8 +111,8 @@ fn pack(program: &[u8], name: &str) -> Result<Vec<u8>> {
     tar(entries.iter().map(|(path, content)| (path.as_str(), 0o644, content.as_slice())))
 }
 
-/// The name as the kubelet asks for it, and its tag.
-fn qualify(name: &str) -> Result<(String, &str)> {
+/// The name as the kubelet asks for it, which is the only form that clusterctl takes, and its tag.
+pub fn qualify(name: &str) -> Result<(String, &str)> {
     let tag = name.rsplit('/').next().and_then(|last| last.split_once(':')).map(|(_, tag)| tag);
     let tag = tag.filter(|tag| !tag.is_empty() && !name.contains('@'));
     let tag = tag.context("--image needs a tag and no digest, as in example.com/capaso:v1")?;

@@ -51,7 +51,8 @@ pub fn run(options: &Options) -> Result<()> {
     if let Some(folder) = &options.provision_from {
         return check::provision(folder);
     }
-    // Before the long build, so that a wrong file shows at once.
+    // Before the long build, so that a wrong argument shows at once.
+    let (image, _) = image::qualify(&options.image)?;
     let aso = options.with_aso.as_deref().map(aso::Bundle::read).transpose()?;
     let binary = match &options.binary {
         Some(given) => std::path::absolute(given)?,
@@ -69,7 +70,7 @@ pub fn run(options: &Options) -> Result<()> {
     let aso_values = capaso(&["manifests", "--aso-values"])?;
     let repository = Repository {
         provider: options.provider,
-        installation: manifest::parse(&capaso(&["manifests", "--image", &options.image])?)?,
+        installation: manifest::parse(&capaso(&["manifests", "--image", &image])?)?,
         aso: aso.map(|aso| aso.components(options.provider, &aso_values)).transpose()?,
     };
     let folder = repository.write(&out)?;

@@ -1,19 +1,17 @@
 //! The real clusterctl, on the repository that `cargo xtask release` writes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
-use capaso_bed::{
-    Bed, Controller, DeployedAso, Objects, Pod, Program, capaso_binary, manifest, tools,
-};
-use capaso_scenarios::{AsoOptions, Method, Options, condition, start_bed};
+use capaso_bed::{Bed, Controller, DeployedAso, Objects, Pod, Program, capaso_binary, tools};
+use capaso_scenarios::{AsoOptions, Call, Method, Options, Request, condition, start_bed};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{VERSION, assert_refused, installation, printed, release};
+use super::{VERSION, assert_refused, installation, parse, printed, release};
 
 const CRD: &str = "CustomResourceDefinition";
 const SUBSCRIPTION: &str = "00000001-0000-4000-8000-000000000001";
@@ -63,9 +61,14 @@ impl Site {
         command
     }
 
+    /// Returns once it holds the lease, which the one before must have given up.
     async fn start_capaso(&self, namespace: &str) -> Controller {
         let (bed, program) = (&self.bed, Program::Binary(capaso_binary().unwrap()));
-        Controller::deployed(&bed.management, &bed.cloud, namespace, &program).await.unwrap()
+        let capaso = Controller::deployed(&bed.management, &bed.cloud, namespace, &program).await;
+        let is_held = |lease: &Value| lease["spec"]["holderIdentity"].as_str() > Some("");
+        let capaso = capaso.unwrap();
+        self.until("Lease", namespace, is_held).await;
+        capaso
     }
 
     /// Makes the cluster `aks` from the flavor of that name.
@@ -81,16 +84,16 @@ impl Site {
             ("AZURE_NODE_MACHINE_TYPE", "Standard_D2s_v3"),
             ("CLUSTER_IDENTITY_NAME", "identity"),
         ]);
-        let manifests = manifest::parse(&printed(&mut generate)).unwrap();
+        let manifests = parse(&mut generate);
         self.bed.provision(capaso, &manifests).await.unwrap();
-        self.until("Cluster", |cluster| condition(cluster, "Available").is_true()).await;
-        settle(capaso).await;
+        self.until("Cluster", "default", |cluster| condition(cluster, "Available").is_true()).await;
+        assert_ne!(writes(capaso).await, []);
     }
 
     /// Waits until all the objects of a kind, of which there must be one, pass the test.
-    async fn until(&self, kind: &str, test: impl Fn(&Value) -> bool) {
+    async fn until(&self, kind: &str, namespace: &str, test: impl Fn(&Value) -> bool) {
         let passed = |all: &[Value]| (!all.is_empty() && all.iter().all(&test)).then_some(());
-        let wait = self.objects.until(kind, "default", passed);
+        let wait = self.objects.until(kind, namespace, passed);
         let outcome = tokio::time::timeout(Duration::from_secs(180), wait).await;
         outcome.unwrap_or_else(|_| panic!("no {kind} passes the test")).unwrap();
     }
@@ -134,6 +137,11 @@ impl Site {
     }
 }
 
+/// The ARM IDs that these calls wrote to.
+fn put(calls: &[Call]) -> BTreeSet<String> {
+    calls.iter().filter(|call| call.method == Method::PUT).map(|it| it.id.to_lowercase()).collect()
+}
+
 /// Waits until capaso is idle and has made no request for a second.
 async fn settle(capaso: &Controller) {
     for _ in 0..120 {
@@ -146,12 +154,13 @@ async fn settle(capaso: &Controller) {
     panic!("capaso does not settle. {}", capaso.log_tail(20));
 }
 
-/// The roles suffice, and a capaso that finds everything in order writes nothing.
-async fn assert_no_write(capaso: &Controller) {
+/// What capaso has written by the time it settles. Its roles must have sufficed.
+async fn writes(capaso: &Controller) -> Vec<Request> {
     settle(capaso).await;
     let mut requests = capaso.requests().unwrap();
-    requests.retain(|request| request.is_write() || request.status == 403);
-    assert_eq!(requests, []);
+    assert!(requests.iter().all(|request| request.status != 403), "{requests:#?}");
+    requests.retain(Request::is_write);
+    requests
 }
 
 #[tokio::test]
@@ -179,20 +188,20 @@ async fn beside_an_aso_with_other_crds_capaso_is_installed_removed_and_installed
 
     site.provision(&controller).await;
     let tree = printed(&mut site.clusterctl("describe cluster aks --echo --grouping=false"));
-    for object in ["AzureManagedCluster/aks", "AzureManagedControlPlane/aks", "/aks-pool1"] {
-        assert!(tree.contains(object), "{tree}");
+    for kind in ["AzureManagedCluster ", "AzureManagedControlPlane ", "AzureManagedMachinePool "] {
+        assert!(tree.lines().any(|line| line.contains(kind) && line.contains("True")), "{tree}");
     }
 
     let azure = site.azure();
+    controller.stop().await.unwrap();
     let mut delete = site.clusterctl("delete --infrastructure=capaso");
     printed(&mut delete);
     assert_eq!(site.get("Deployment", "capaso-system", "capaso").await, None);
-    drop(controller);
 
     printed(site.init().await.arg("--infrastructure=capaso"));
     assert_refused(delete.arg("--include-crd"), "found existing objects");
     let controller = site.start_capaso("capaso-system").await;
-    assert_no_write(&controller).await;
+    assert_eq!(writes(&controller).await, []);
     assert_eq!(site.azure(), azure);
     site.scale(&controller).await;
 }
@@ -236,20 +245,22 @@ async fn init_brings_aso_too_and_an_upgrade_keeps_its_crds_and_azure() {
         "spec": {"location": "westus2", "owner": {"name": "aks"}},
     });
     site.objects.apply(&fleet).await.unwrap();
-    site.until("Fleet", |fleet| condition(fleet, "Ready").is_true()).await;
+    site.until("Fleet", "default", |fleet| condition(fleet, "Ready").is_true()).await;
     let azure = site.azure();
     let calls = || site.bed.cloud.azure().journal(&format!("/subscriptions/{SUBSCRIPTION}"));
 
     // The upgrade scales both down first. It no longer names the extra CRD.
-    drop((controller, aso));
+    controller.stop().await.unwrap();
+    drop(aso);
     let earlier = calls().len();
+    let managed = put(&calls());
     site.release_with_aso(&["--image=capaso:new"]);
     let plan = printed(&mut site.clusterctl("upgrade plan"));
     assert!(plan.contains("clusterctl upgrade apply --contract v1beta2"), "{plan}");
     let mut upgrade = site.clusterctl("upgrade apply --contract=v1beta2");
     printed(upgrade.env("CAPASO_IDENTITY_SECRET_NAMESPACES", "*"));
     let container = site.container(NAMESPACE).await;
-    assert_eq!(container["image"], "capaso:new");
+    assert_eq!(container["image"], "docker.io/library/capaso:new");
     for argument in ["--identity-secret-namespaces=*", "--watch-filter="] {
         assert!(container["args"].as_array().unwrap().contains(&argument.into()), "{container}");
     }
@@ -257,17 +268,17 @@ async fn init_brings_aso_too_and_an_upgrade_keeps_its_crds_and_azure() {
     let _aso = DeployedAso::start(&site.bed, NAMESPACE).await.unwrap();
     let controller = site.start_capaso(NAMESPACE).await;
     let mut changes = site.bed.cloud.azure().changes();
-    let every_resource_is_revisited = async {
-        while !azure
-            .keys()
-            .all(|id| calls()[earlier..].iter().any(|call| call.id.eq_ignore_ascii_case(id)))
-        {
+    let aso_has_repeated_every_put = async {
+        while put(&calls()[earlier..]) != managed {
             changes.changed().await.unwrap();
         }
     };
-    tokio::time::timeout(Duration::from_secs(180), every_resource_is_revisited).await.unwrap();
+    tokio::time::timeout(Duration::from_secs(180), aso_has_repeated_every_put).await.unwrap();
     site.bed.until_running(&controller).await.unwrap();
-    assert_no_write(&controller).await;
+    // A new ASO sends all its PUTs at once, and the status shows those that Azure makes wait.
+    let mut changes = writes(&controller).await;
+    changes.retain(|write| !write.resource.ends_with("/status") && write.resource != "events");
+    assert_eq!(changes, []);
     assert_eq!(site.azure(), azure);
     assert_eq!(aso_crds().await, crds);
     site.scale(&controller).await;

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
-use capaso_bed::{manifest, repository, tools};
+use capaso_bed::{repository, tools};
 use serde_json::Value;
 
-use super::{VERSION, assert_refused, capaso, installation, printed, release};
+use super::{VERSION, assert_refused, capaso, installation, parse, printed, release};
 
 fn kustomize(folder: &str) -> Vec<Value> {
     let mut kubectl = Command::new(tools::kubernetes().unwrap().kubectl);
-    manifest::parse(&printed(kubectl.arg("kustomize").arg(repository().join(folder)))).unwrap()
+    parse(kubectl.arg("kustomize").arg(repository().join(folder)))
 }
 
 fn names(objects: &[Value]) -> BTreeSet<String> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use capaso_bed::{capaso_binary, manifest};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -17,20 +17,29 @@ fn capaso(arguments: &[&str]) -> Command {
     command
 }
 
-/// What `capaso manifests` prints, with a schema's `1.0` as the `1` that Go's programs make of it.
+/// What `capaso manifests` prints.
 fn installation(arguments: &[&str]) -> Vec<Value> {
-    fn as_in_go(value: &mut Value) {
+    parse(capaso(&["manifests"]).args(arguments))
+}
+
+/// The objects that a command prints, spelt as the API server would: `1` for `1.0`, and no
+/// `properties: {}`.
+fn parse(command: &mut Command) -> Vec<Value> {
+    fn respell(value: &mut Value) {
         match value {
-            Value::Object(fields) => fields.values_mut().for_each(as_in_go),
-            Value::Array(items) => items.iter_mut().for_each(as_in_go),
+            Value::Object(fields) => {
+                fields.retain(|name, field| name != "properties" || *field != json!({}));
+                fields.values_mut().for_each(respell);
+            }
+            Value::Array(items) => items.iter_mut().for_each(respell),
             Value::Number(number) => {
                 *number = number.as_f64().unwrap().to_string().parse().unwrap();
             }
             _ => {}
         }
     }
-    let mut objects = manifest::parse(&printed(capaso(&["manifests"]).args(arguments))).unwrap();
-    objects.iter_mut().for_each(as_in_go);
+    let mut objects = manifest::parse(&printed(command)).unwrap();
+    objects.iter_mut().for_each(respell);
     objects
 }
 
