@@ -80,7 +80,9 @@ impl Observed<'_> {
         });
         keeper.map(|keeper| keeper.id.folded().to_owned()).or_else(|| {
             let recorded = child.object.annotation(keys::KEPT_FOR)?;
-            let released = self.children.iter().any(|other| other.id.folded() == recorded);
+            // A new object for it, that ASO is still looking at, would not delete it.
+            let released =
+                self.children.iter().any(|it| it.id.folded() == recorded && it.is_owned());
             (!released).then(|| recorded.to_owned())
         })
     }
