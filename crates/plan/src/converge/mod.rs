@@ -64,7 +64,8 @@ impl Course {
 
 /// Refuses a plan that leaves out an anchor of ours: pruning it would destroy the cluster.
 pub(crate) fn check_anchors(seen: &Observed, plan: &Plan) -> Result<(), Problem> {
-    for child in seen.children.iter().filter(|child| child.is_owned() && !is_planned(plan, child)) {
+    let is_ours = |child: &Child| seen.recorded_verdict(child) == Some(crate::Verdict::Owned);
+    for child in seen.children.iter().filter(|child| !is_planned(plan, child) && is_ours(child)) {
         if let Some(fields) = child.object.annotation(keys::ANCHOR) {
             let remedy = format!("{} cannot be moved or renamed; restore the old value", child.id);
             return Err(Problem::invalid(fields, remedy));
