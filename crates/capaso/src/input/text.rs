@@ -33,6 +33,8 @@ pub fn read(stream: impl Read, max_bytes: u64) -> io::Result<String> {
 }
 
 pub fn parse(text: &str) -> Result<Vec<(usize, Value)>, Problem> {
+    // YAML takes a lone carriage return for the end of a line, and so must `split`.
+    let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     // YAML can start with a brace too, and explains a mistake just as well.
     if text.trim_start().starts_with('{')
         && let Some(values) = json_stream(text)
