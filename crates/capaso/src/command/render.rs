@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use crate::gates::Gates;
@@ -32,6 +32,9 @@ enum Format {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let documents = input::read(&args.filename)?;
+    if documents.is_empty() {
+        bail!("the input holds no objects");
+    }
     let mut remarks: Vec<Remark> = documents
         .iter()
         .flat_map(|it| {
