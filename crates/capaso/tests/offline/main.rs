@@ -1,0 +1,11 @@
+//! The classic AKS API from manifest to ASO object, with no server.
+//!
+//! After a deliberate change of the output, run with `INSTA_UPDATE=always` and review the diff.
+
+mod command;
+mod fields;
+mod fixture;
+mod identity;
+mod mutation;
+mod rendering;
+mod view;
