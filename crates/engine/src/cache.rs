@@ -1,13 +1,13 @@
 //! All that the engine knows, behind one lock, so that no change slips between a pass's lookups
 //! and the wake-ups that it registers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use capaso_plan::{Key, Kind, Object, SecretData, Store, Term};
+use capaso_plan::{Key, Kind, Meta, Object, SecretData, Store, Term, keys};
 use prometheus_client::metrics::gauge::Gauge;
 
-use crate::crd::Served;
+use crate::crd::{self, Served};
 use crate::wakeups::Wakeups;
 use crate::watch::{Scope, WatchState};
 use crate::workload::Workload;
@@ -19,6 +19,8 @@ pub(crate) struct Cache {
     pub served: HashMap<Kind, Arc<Served>>,
     /// The CRDs' names and generations. Their schemas run to megabytes, and are not kept.
     pub crds: HashMap<Box<str>, i64>,
+    /// The names of those that `clusterctl move` does not look at.
+    pub unlabelled_crds: HashSet<Box<str>>,
     pub workloads: HashMap<Term, Workload>,
     /// The data of the Secrets that passes have read, with the resource version that it is from.
     secrets: HashMap<Term, (u64, Arc<SecretData>)>,
@@ -47,6 +49,7 @@ impl Cache {
             watches: HashMap::new(),
             served: HashMap::new(),
             crds: HashMap::new(),
+            unlabelled_crds: HashSet::new(),
             workloads: HashMap::new(),
             secrets: HashMap::new(),
             unconfirmed: HashMap::new(),
@@ -80,6 +83,18 @@ impl Cache {
             unconfirmed.removed = true;
         }
         self.confirm(key);
+    }
+
+    pub fn put_crd(&mut self, meta: Meta) {
+        let changed = if meta.labels.has(keys::LISTED) {
+            self.unlabelled_crds.remove(&meta.name)
+        } else {
+            self.unlabelled_crds.insert(meta.name.clone())
+        };
+        if changed {
+            self.wakeups.wake(Term::object(&crd::KIND.key("", &meta.name)));
+        }
+        self.crds.insert(meta.name, meta.generation);
     }
 
     pub fn secret(&self, key: &Key) -> Option<&Arc<SecretData>> {

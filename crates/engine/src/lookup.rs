@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::cache::{Cache, confirmation};
 use crate::watch::Scope;
-use crate::{Engine, workload};
+use crate::{Engine, crd, workload};
 
 /// The most that fits in a Secret.
 const FILE_LIMIT: u64 = 1 << 20;
@@ -105,6 +105,16 @@ impl View for Lookup<'_> {
             .served
             .get(kind)
             .is_some_and(|served| served.versions.iter().any(|it| it == version))
+    }
+
+    fn unlabelled_crd(&self, kind: &Kind) -> Option<String> {
+        for scope in [kind, &crd::KIND].into_iter().flat_map(|kind| self.engine.scopes(kind)) {
+            self.depend_on(scope.term());
+            self.require(scope);
+        }
+        let name = format!("{}.{}", self.cache.served.get(kind)?.plural, kind.group);
+        self.depend_on(Term::object(&crd::KIND.key("", &name)));
+        self.cache.unlabelled_crds.contains(&*name).then_some(name)
     }
 
     fn secret(&self, key: &Key) -> Option<Arc<SecretData>> {

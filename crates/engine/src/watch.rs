@@ -180,7 +180,7 @@ fn put(engine: &Arc<Engine>, scope: &Scope, served: &Served, mut body: Body) -> 
     let key = object.key.clone();
     let mut cache = engine.cache();
     if scope.kind == crd::KIND {
-        cache.crds.insert(object.meta.name, object.meta.generation);
+        cache.put_crd(object.meta);
         return key;
     }
     let ours = engine.is_ours(&object);

@@ -9,6 +9,12 @@ pub const PAUSED: &str = "cluster.x-k8s.io/paused";
 pub const WATCH_FILTER: &str = "cluster.x-k8s.io/watch-filter";
 pub const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
 pub const DELETE_FOR_MOVE: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
+/// On a CRD: clusterctl lists its objects.
+pub const LISTED: &str = "clusterctl.cluster.x-k8s.io";
+/// Has clusterctl move an object that no Cluster owns.
+pub const MOVE: &str = "clusterctl.cluster.x-k8s.io/move";
+/// As [`MOVE`], with all that the object owns.
+pub const MOVE_HIERARCHY: &str = "clusterctl.cluster.x-k8s.io/move-hierarchy";
 
 // CAPZ's.
 
@@ -37,6 +43,9 @@ pub const GATHERED: &str = "capaso/gathered";
 
 // On a child.
 
+/// `Kind/name` of its controller, for when a cascade or a restore has removed the owner reference.
+/// Secrets have it too.
+pub const CONTROLLER: &str = "capaso/controller";
 /// The resource that it stands for.
 pub const ARM_ID: &str = "capaso/arm-id";
 /// `owned` or `brought`; absent while ASO is still looking.

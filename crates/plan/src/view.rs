@@ -26,6 +26,11 @@ pub trait View {
     /// Whether an ASO kind's CRD exists and serves a version.
     fn serves(&self, kind: &Kind, version: &str) -> bool;
 
+    /// The name of a kind's CRD, if that lacks the label by which clusterctl finds it.
+    fn unlabelled_crd(&self, _kind: &Kind) -> Option<String> {
+        None
+    }
+
     fn secret(&self, key: &Key) -> Option<Arc<SecretData>>;
 
     /// The Nodes of the cluster that a kubeconfig Secret leads to, each with its `pool_label`.

@@ -20,6 +20,7 @@ mod identity;
 mod infrastructure_cluster;
 pub mod kinds;
 mod machine_pool;
+mod movable;
 mod names;
 mod patch;
 mod removed;

@@ -13,7 +13,7 @@ use super::{CLUSTER_FINALIZER, HELD_KINDS, machine_pool, resources};
 use crate::aks::{self, Pool, inline, kubeconfig, version};
 use crate::control_plane::hold_finalizer;
 use crate::identity::Cloud;
-use crate::{fields, kinds};
+use crate::{fields, kinds, movable};
 
 const FINALIZER: &str = "azureasomanagedcontrolplane.infrastructure.cluster.x-k8s.io";
 
@@ -60,6 +60,7 @@ impl Provider for ControlPlane {
 
         entries.insert(index, cluster);
         resources::fill_plan(seen, &mut plan, entries);
+        movable::report(seen, &mut plan, &declared_by_siblings(seen), &[]);
         Ok(plan)
     }
 
@@ -109,6 +110,12 @@ impl ControlPlane {
 fn infrastructure(seen: &Observed) -> Option<std::sync::Arc<capaso_plan::Object>> {
     let reference = seen.cluster().ok()?.spec::<ClusterSpec>().ok()?.infrastructure_ref?;
     seen.get(&kinds::ASO_CLUSTER, &reference.name)
+}
+
+/// The resources of the cluster's AzureASOManagedCluster and pools.
+fn declared_by_siblings(seen: &Observed) -> Vec<Entry> {
+    let owners = infrastructure(seen).into_iter().chain(seen.in_cluster(kinds::ASO_MACHINE_POOL));
+    owners.flat_map(|owner| resources::declared(seen, &owner).unwrap_or_default()).collect()
 }
 
 /// Adds what Cluster API implies. The inner error says why there is no system pool.

@@ -23,7 +23,7 @@ use self::site::{Site, credential_name};
 use crate::aks::{self, kubeconfig};
 use crate::fields::{self, text};
 use crate::identity::{self, Cloud, Identity};
-use crate::{Settings, kinds, patch, ssh};
+use crate::{Settings, kinds, movable, patch, ssh};
 
 const FINALIZER: &str = "azuremanagedcontrolplane.infrastructure.cluster.x-k8s.io";
 
@@ -102,6 +102,9 @@ impl Provider for ControlPlane {
                 entry.intent = Intent::Hold(why.clone());
             }
         }
+        let identity = Identity::allowed(seen, &site.spec.identity_ref);
+        let identity = identity.map(|it| it.objects(seen, &self.0)).unwrap_or_default();
+        movable::report(seen, &mut plan, &[], &identity);
         plan.pins = site.pins.0;
         Ok(plan)
     }

@@ -116,6 +116,14 @@ impl Identity {
         }
     }
 
+    /// The identity, and the Secret that it signs in with, if it has one.
+    pub fn objects(&self, seen: &Observed, settings: &Settings) -> Vec<Key> {
+        let reads = self.spec.r#type.contains("ServicePrincipal")
+            && text(&self.spec.cert_path).is_none();
+        let source = reads.then(|| self.source(seen, settings).ok()).flatten();
+        std::iter::once(self.key.clone()).chain(source.map(|(key, _)| key)).collect()
+    }
+
     /// The Secret that `spec.clientSecret` names.
     fn source(&self, seen: &Observed, settings: &Settings) -> Result<(Key, SecretData), Problem> {
         let reference = self.spec.client_secret.clone().unwrap_or_default();
