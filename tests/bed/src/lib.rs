@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! Controller (capaso) ──▶ Management: etcd, kube-apiserver, kube-controller-manager,
-//!     │                               Cluster API core, ASO ──HTTPS_PROXY──▶ Cloud
+//!     │                               Cluster API, ASO ─────HTTPS_PROXY────▶ Cloud
 //!     ▼                                                                        │
 //! Workload: an address for each AKS cluster, one API server ◀────── Nodes ─────┘
 //! ```
@@ -45,8 +45,11 @@ mod objects;
 mod pod;
 mod process;
 mod provision;
+mod runtime_extension;
 pub mod tools;
 mod workload;
+
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -61,13 +64,14 @@ pub use crate::management::{ASO_KINDS, AsoOptions, Management, Options};
 pub use crate::objects::{Objects, Refusal};
 pub use crate::pod::{Pod, Program, Root};
 pub use crate::process::Process;
+pub use crate::runtime_extension::{HookCall, LIFECYCLE_HOOKS, RuntimeExtension};
 pub use crate::workload::Workload;
 
 /// A management cluster, and the Azure in which it makes workload clusters.
 pub struct Bed {
     pub management: Management,
-    pub workload: Workload,
-    pub cloud: Cloud,
+    pub workload: Arc<Workload>,
+    pub cloud: Arc<Cloud>,
 }
 
 impl Bed {
@@ -78,6 +82,12 @@ impl Bed {
             Management::start(&cloud, options),
             Workload::start(cloud.azure(), ApiServerOptions::default()),
         )?;
-        Ok(Self { management, workload, cloud })
+        Ok(Self { management, workload: Arc::new(workload), cloud: Arc::new(cloud) })
+    }
+
+    /// Another management cluster for the same Azure, as the other end of a move.
+    pub async fn beside(&self, options: Options) -> Result<Self> {
+        let management = Management::start(&self.cloud, options).await?;
+        Ok(Self { management, workload: self.workload.clone(), cloud: self.cloud.clone() })
     }
 }

@@ -29,7 +29,10 @@
 
 mod azure;
 mod condition;
+mod estate;
+mod gate;
 mod manifest;
+mod moving;
 mod namespace;
 mod report;
 mod shared;
@@ -41,11 +44,14 @@ pub use capaso_bed::{AsoOptions, Options, Request, Workload};
 pub use simulated_azure::{Azure, Call, Credential, Lock, Method, Proof};
 
 pub use crate::condition::{Condition, condition};
+pub use crate::estate::Estate;
+pub use crate::gate::Gate;
 pub use crate::manifest::{
     ASO_CLUSTER, ASO_CONTROL_PLANE, ASO_POOL, CONTROL_PLANE, IDENTITY, Manifest, POOL, inline,
 };
+pub use crate::moving::Move;
 pub use crate::namespace::{Event, Namespace};
-pub use crate::shared::start as start_bed;
+pub use crate::shared::{beside as start_bed_beside, start as start_bed};
 pub use crate::world::{Setup, World};
 
 /// A file or folder of CAPZ's own material, unless `CAPASO_UPSTREAM` is not set.

@@ -27,6 +27,19 @@ pub(crate) async fn bed() -> Result<Arc<Bed>> {
     bed.as_ref().cloned().map_err(|error| anyhow!("the shared bed did not start: {error:#}"))
 }
 
+/// The other end of every move: a management cluster that has the shared bed's Azure.
+pub(crate) async fn second_bed() -> Result<Arc<Bed>> {
+    static BED: OnceCell<Result<Arc<Bed>>> = OnceCell::const_new();
+    let bed = BED.get_or_init(|| beside(Options::default())).await;
+    bed.as_ref().cloned().map_err(|error| anyhow!("the second bed did not start: {error:#}"))
+}
+
+/// A management cluster for one scenario alone, that has the shared bed's Azure.
+pub async fn beside(options: Options) -> Result<Arc<Bed>> {
+    let first = bed().await?;
+    Ok(Arc::new(RUNTIME.spawn(async move { first.beside(options).await }).await??))
+}
+
 /// A bed alone, for a scenario that installs capaso itself.
 pub async fn start(options: Options) -> Result<Arc<Bed>> {
     OFFLINE.as_ref().map_err(|error| anyhow!("{error:#}"))?;

@@ -59,6 +59,7 @@ pub(crate) struct Context {
     pub(crate) subscription: String,
     pub(crate) variables: Mutex<BTreeMap<String, String>>,
     pub(crate) bed: Arc<Bed>,
+    options: ControllerOptions,
     is_bed_shared: bool,
 }
 
@@ -81,6 +82,21 @@ impl World {
         if !stopped {
             world.restart_controller().await;
         }
+        world
+    }
+
+    /// The same namespaces, subscription and variables in a second management cluster, which
+    /// scenarios share, with a capaso of its own.
+    pub async fn twin(&self) -> Self {
+        self.twin_on(shared::second_bed().await.or_fail()).await
+    }
+
+    /// As [`twin`](Self::twin), on a bed from [`start_bed_beside`](crate::start_bed_beside).
+    pub async fn twin_on(&self, bed: Arc<Bed>) -> Self {
+        let context = Arc::new(self.context.twin(bed).await.or_fail());
+        let namespaces = context.namespaces.iter().map(|name| Namespace::new(&context, name));
+        let world = Self { namespaces: namespaces.collect(), context };
+        world.restart_controller().await;
         world
     }
 
@@ -236,13 +252,32 @@ impl Context {
             env: setup.env,
         };
         Ok(Self {
-            controller: Controller::stopped(&bed.management, &bed.cloud, options).await?,
+            controller: Controller::stopped(&bed.management, &bed.cloud, options.clone()).await?,
+            options,
             objects,
             namespaces,
             subscription: format!("/subscriptions/{}", variables["AZURE_SUBSCRIPTION_ID"]),
             variables: Mutex::new(variables),
             bed,
             is_bed_shared,
+        })
+    }
+
+    async fn twin(&self, bed: Arc<Bed>) -> Result<Self> {
+        let objects = bed.management.server().objects()?;
+        for namespace in &self.namespaces {
+            create_namespace(&objects, namespace).await?;
+        }
+        let (options, variables) = (self.options.clone(), self.variables.lock().unwrap().clone());
+        Ok(Self {
+            controller: Controller::stopped(&bed.management, &bed.cloud, options.clone()).await?,
+            options,
+            objects,
+            namespaces: self.namespaces.clone(),
+            subscription: self.subscription.clone(),
+            variables: Mutex::new(variables),
+            bed,
+            is_bed_shared: true,
         })
     }
 }
