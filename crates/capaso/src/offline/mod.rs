@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use self::files::Files;
 pub use self::link::{as_stored, key};
+use crate::admission;
 pub use crate::gates::Gates;
 use crate::input::Document;
 
@@ -134,6 +135,11 @@ impl Rendering {
             metadata.as_object_mut().map(|fields| fields.remove("ownerReferences"));
             if let Some(annotations) = metadata["annotations"].as_object_mut() {
                 annotations.retain(|key, _| !key.starts_with(keys::PREFIX));
+            }
+            // Only a warning, since a newer ASO may take more. Admission has judged declared objects.
+            for finding in admission::check_aso(&object).into_iter().filter(|_| !entry.declared) {
+                let message = format!("in its {}, {finding}", child.label());
+                self.remarks.push(Remark::warning(document, message));
             }
             self.objects.push(object);
         }

@@ -122,6 +122,26 @@ fn a_patch_cannot_change_which_resource_it_is_or_whose() {
 }
 
 #[test]
+fn what_asos_schema_would_drop_or_refuse_is_a_warning() {
+    let cases = [
+        (
+            json!({"asoManagedClusterPatches": ["spec: {suportPlan: AKSLongTermSupport}"]}),
+            "spec.suportPlan: is not a known field",
+        ),
+        (
+            json!({"kubeletUserAssignedIdentity": "kubelet"}),
+            "spec.identityProfile.kubeletidentity.resourceReference.armId: must match",
+        ),
+    ];
+    for (spec, words) in cases {
+        let remarks = Fixture::load("minimal").with(CONTROL_PLANE, spec).render().remarks;
+        let remarks: Vec<_> = remarks.iter().map(ToString::to_string).collect();
+        let start = format!("warning: {CONTROL_PLANE} shop: in its ManagedCluster shop, {words}");
+        assert!(matches!(&remarks[..], [only] if only.starts_with(&start)), "{remarks:?}");
+    }
+}
+
+#[test]
 fn what_translation_refuses_is_an_error_that_names_the_field() {
     let extension = |name: &str| json!({"name": name, "extensionType": "microsoft.flux"});
     let refusals = [
