@@ -70,26 +70,40 @@ impl<'a> Edit<'a> {
         Some(Write { key: (*self.object.key).clone(), action: Action::Merge(patch) })
     }
 
-    /// As [`finish_with_spec`](Self::finish_with_spec), and the object gains an owner.
-    pub fn finish_with_owner(self, version: &str, spec: &Value, reference: &Value) -> Write {
+    /// The metadata changes together with a new owner, and perhaps a whole new spec.
+    pub fn finish_with_owner(
+        self,
+        version: &str,
+        spec: Option<&Value>,
+        reference: &Value,
+    ) -> Write {
         let (path, value) = match self.object.meta.owner_references.len() {
             0 => ("/metadata/ownerReferences", json!([reference])),
             _ => ("/metadata/ownerReferences/-", reference.clone()),
         };
-        let mut write = self.finish_with_spec(version, spec);
-        if let Action::ReplaceSpec { patch: Value::Array(steps), .. } = &mut write.action {
-            steps.push(json!({"op": "add", "path": path, "value": value}));
-        }
-        write
+        let additions = spec.map(|spec| ("/spec", spec)).into_iter().chain([(path, &value)]);
+        self.finish_with(version, additions)
     }
 
     /// The metadata changes together with a whole new spec, written at `version`.
     pub fn finish_with_spec(self, version: &str, spec: &Value) -> Write {
+        self.finish_with(version, [("/spec", spec)])
+    }
+
+    fn finish_with<'v>(
+        self,
+        version: &str,
+        additions: impl IntoIterator<Item = (&'v str, &'v Value)>,
+    ) -> Write {
         let meta = &self.object.meta;
         let mut patch = vec![
             json!({"op": "replace", "path": "/metadata/resourceVersion", "value": meta.resource_version}),
-            json!({"op": "add", "path": "/spec", "value": spec}),
         ];
+        patch.extend(
+            additions
+                .into_iter()
+                .map(|(path, value)| json!({"op": "add", "path": path, "value": value})),
+        );
         for (field, changes) in [("labels", self.labels), ("annotations", self.annotations)] {
             let live = if field == "labels" { &meta.labels } else { &meta.annotations };
             if *live == Pairs::default() && !changes.is_empty() {

@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::Problem;
+use crate::{Problem, keys};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Kind {
@@ -125,6 +125,9 @@ pub struct Meta {
     pub creation_timestamp: Option<Timestamp>,
     #[serde(rename = "deletionTimestamp", deserialize_with = "is_set")]
     pub deleting: bool,
+    /// The garbage collector has finished a foreground cascade for it, which no field shows.
+    #[serde(skip)]
+    pub cascaded: bool,
     pub labels: Pairs,
     pub annotations: Pairs,
     pub finalizers: Box<[Box<str>]>,
@@ -205,6 +208,22 @@ impl Object {
     pub fn is_controlled_by(&self, owner: &Key) -> bool {
         self.key.namespace == owner.namespace
             && self.controller().is_some_and(|it| it.is(&owner.kind) && it.name == owner.name)
+    }
+
+    /// Whether `owner` made this object, and the reference to it has been removed since.
+    pub fn is_unlinked_from(&self, owner: &Key) -> bool {
+        self.key.namespace == owner.namespace
+            && self.former_controller() == Some((&owner.kind.name, &owner.name))
+    }
+
+    /// The kind and name of the controller that it no longer has.
+    pub(crate) fn former_controller(&self) -> Option<(&str, &str)> {
+        self.annotation(keys::CONTROLLER).filter(|_| self.controller().is_none())?.split_once('/')
+    }
+
+    /// Whether it is being deleted with `--cascade=foreground`.
+    pub fn is_cascading(&self) -> bool {
+        self.meta.cascaded || self.has_finalizer("foregroundDeletion")
     }
 
     /// Whether nothing that is kept differs, the resource version aside.

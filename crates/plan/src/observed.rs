@@ -34,8 +34,12 @@ impl<'a> Observed<'a> {
         };
         let mut kinds = declared::recorded_kinds(&owner);
         kinds.extend_from_slice(provider.child_kinds());
-        let children =
-            controlled_by(view, &owner.key, &kinds).map(Child::new).map(Arc::new).collect();
+        let cascading = is_cascading(view, &owner);
+        let term = Term::children_of(&owner.key.namespace, &owner.key.kind.name, &owner.key.name);
+        let children = view.find(&kinds, term).filter(|it| {
+            it.is_controlled_by(&owner.key) || (cascading && it.is_unlinked_from(&owner.key))
+        });
+        let children = children.map(Child::new).map(Arc::new).collect();
         let conditions = Conditions::of(&owner);
         let mut seen = Self { view, now, children, conditions, cluster_name, owner };
         if seen.owner.meta.deleting && seen.owner.has_finalizer("foregroundDeletion") {
@@ -149,6 +153,10 @@ impl<'a> Observed<'a> {
         Kind::SECRET.key(self.namespace(), name)
     }
 
+    pub(crate) fn as_controller(&self) -> String {
+        format!("{}/{}", self.owner.key.kind.name, self.owner.key.name)
+    }
+
     /// The metadata of a new object that the owner controls.
     pub(crate) fn metadata_for(&self, name: &str) -> Value {
         let owner = &self.owner.key;
@@ -156,6 +164,7 @@ impl<'a> Observed<'a> {
             "namespace": owner.namespace,
             "name": name,
             "labels": { keys::CLUSTER_NAME: self.cluster_name },
+            "annotations": { keys::CONTROLLER: self.as_controller() },
             "ownerReferences": [{
                 "apiVersion": format!("{}/v1beta1", owner.kind.group),
                 "kind": owner.kind.name,
@@ -166,6 +175,17 @@ impl<'a> Observed<'a> {
             }],
         })
     }
+}
+
+/// Whether the owner, or what owns it, is being deleted in the foreground. The garbage collector
+/// then does not delete a child that ASO has also given to its parent, but unlinks it, just as it
+/// would for `--cascade=orphan`. Here it is still to be deleted; there it must not be.
+fn is_cascading(view: &dyn View, owner: &Object) -> bool {
+    let above = |kind: &Kind| {
+        owner.owner(kind).and_then(|key| view.get(&key)).is_some_and(|it| it.is_cascading())
+    };
+    owner.meta.deleting
+        && (owner.is_cascading() || [Kind::MACHINE_POOL, Kind::CLUSTER].iter().any(above))
 }
 
 pub(crate) fn children_of<'a>(

@@ -44,6 +44,11 @@ pub trait Provider: Send + Sync {
     /// The whole desired state. On an error nothing is created, changed or pruned.
     fn translate(&self, seen: &Observed) -> Result<Plan, Problem>;
 
+    /// The Secrets to keep current, and the time to wake for that, while the translation fails.
+    fn upkeep(&self, _seen: &Observed) -> Plan {
+        Plan::default()
+    }
+
     /// What a deletion needs beyond the live children. It must cope with every input being gone.
     fn teardown(&self, _seen: &Observed) -> Teardown {
         Teardown::default()

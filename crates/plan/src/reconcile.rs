@@ -103,8 +103,11 @@ fn run<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<Sta
         Err(problem) => {
             let live = seen.children.iter().filter(|child| !child.object.meta.deleting);
             let children = live.filter_map(|child| converge::maintain(seen, child));
-            let writes = owner.finish().into_iter().chain(children).collect();
-            (Pass { writes, ..Pass::default() }, reporting(seen, problem))
+            let upkeep = provider.upkeep(seen);
+            let secrets =
+                hold::secure(provider, seen, &upkeep.secrets, &hold::needed(seen, &upkeep));
+            let writes = owner.finish().into_iter().chain(secrets).chain(children).collect();
+            (Pass { writes, wake_at: upkeep.wake_at, ..Pass::default() }, reporting(seen, problem))
         }
     }
 }

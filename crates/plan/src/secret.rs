@@ -35,6 +35,13 @@ impl Secret {
         let Some(live) = seen.view.get(&key) else {
             return Some(Write { key, action: self.create(seen, finalizer) });
         };
+        if live.is_unlinked_from(&seen.owner.key)
+            && !live.meta.deleting
+            && !seen.owner.meta.deleting
+        {
+            let reference = &seen.metadata_for(&self.name)["ownerReferences"][0];
+            return Some(Edit::of(&live).finish_with_owner("v1", None, reference));
+        }
         if !live.is_controlled_by(&seen.owner.key) {
             return None;
         }

@@ -27,7 +27,9 @@ impl Store {
     }
 
     /// Stores an object, and returns the questions whose answers it touches.
-    pub fn put(&mut self, object: Object) -> Vec<Term> {
+    pub fn put(&mut self, mut object: Object) -> Vec<Term> {
+        let old = self.get(&object.key).filter(|old| old.meta.uid == object.meta.uid);
+        object.meta.cascaded = old.is_some_and(|old| old.is_cascading()) && !object.is_cascading();
         let mut touched = self.remove(&object.key);
         for term in Term::answered_by(&object) {
             self.index.entry(term).or_default().insert(object.key.clone());

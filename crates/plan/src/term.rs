@@ -79,6 +79,9 @@ impl Term {
         if let Some(owner) = object.controller() {
             terms.push(Self::children_of(namespace, &owner.kind, &owner.name));
         }
+        terms.extend(
+            object.former_controller().map(|(kind, name)| Self::children_of(namespace, kind, name)),
+        );
         let id = object.annotation(keys::ARM_ID).or(object.annotation(annotation::RESOURCE_ID));
         let Some(id) = id.map(ArmId::new) else {
             let spec: Value = object.spec().unwrap_or_default();

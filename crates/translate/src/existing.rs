@@ -6,8 +6,10 @@ use serde_json::{Map, Value, json};
 
 use crate::fields;
 
-/// On a child: the tags, node labels and taints that its resource had before it was ours.
+/// On a child: what [`inherit`] found on its resource before that was ours.
 const INHERITED: &str = "capaso/inherited";
+
+const RANGES: &str = "apiServerAccessProfile.authorizedIPRanges";
 
 /// The condition that lists the create-only fields whose wish cannot be met.
 pub(crate) const CONDITION: &str = "CreateOnlyFieldsMatch";
@@ -48,7 +50,8 @@ pub(crate) fn follow(spec: &mut Value, status: &Value, paths: &[&str]) {
     }
 }
 
-/// Adds the tags, node labels and taints that the resource had, since a PUT would clear them.
+/// Adds the tags, node labels, taints and authorized ranges that the resource had, since a PUT
+/// would clear them.
 ///
 /// They are recorded when the resource becomes ours. What Azure Policy or AKS adds later therefore
 /// causes no write. One that the spec names is the spec's from then on, and can be removed.
@@ -85,8 +88,16 @@ pub(crate) fn inherit(entry: &mut Entry, child: &Child) {
         inherited.insert("nodeTaints".to_owned(), others.into());
     }
 
-    if !inherited.is_empty() {
-        entry.annotations.insert(INHERITED.to_owned(), json!(inherited).to_string());
+    let (mut inherited, ranges) = (Value::from(inherited), fields::get(&had, RANGES));
+    if fields::get(&entry.spec, RANGES).is_null()
+        && ranges.as_array().is_some_and(|it| !it.is_empty())
+    {
+        fields::set(&mut entry.spec, RANGES, ranges.clone());
+        fields::set(&mut inherited, RANGES, ranges.clone());
+    }
+
+    if inherited != json!({}) {
+        entry.annotations.insert(INHERITED.to_owned(), inherited.to_string());
     }
 }
 

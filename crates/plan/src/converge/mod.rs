@@ -106,6 +106,11 @@ fn advance(seen: &Observed, plan: &Plan, entry: &Entry, course: &mut Course) -> 
     let ready = |id: &ArmId| course.state_of(seen, plan, id);
     match seen.object_for(entry) {
         Some(child)
+            if child.object.is_unlinked_from(&seen.owner.key) && !child.object.meta.deleting =>
+        {
+            update::relink(seen, entry, &child)
+        }
+        Some(child)
             if entry.declared
                 && child.object.controller().is_none()
                 && !child.object.meta.deleting =>

@@ -99,8 +99,19 @@ pub(super) fn take_over(seen: &Observed, entry: &Entry, child: &Child) -> Step {
     let spec = Spec::new(seen, entry, Some(child), true);
     edit.annotate(keys::APPLIED, Some(&spec.record(child.object.meta.generation + 1)));
     let reference = &seen.metadata_for(&entry.name)["ownerReferences"][0];
-    let write = edit.finish_with_owner(&spec.version, &spec.body, reference);
+    let write = edit.finish_with_owner(&spec.version, Some(&spec.body), reference);
     let state = Err(Problem::waiting("Updating", format!("{}: taking it over", child.label())));
+    Step { write: Some(write), event: None, state }
+}
+
+/// Gives a child of ours its owner reference back, as after a restore from a backup. Its spec has to
+/// wait, since its status may be gone too.
+pub(super) fn relink(seen: &Observed, entry: &Entry, child: &Child) -> Step {
+    let live = child.live_spec();
+    let version = live["originalVersion"].as_str().unwrap_or(&entry.version);
+    let reference = &seen.metadata_for(&entry.name)["ownerReferences"][0];
+    let write = Edit::of(&child.object).finish_with_owner(version, None, reference);
+    let state = Err(Problem::waiting("Updating", format!("{}: taking it up again", child.label())));
     Step { write: Some(write), event: None, state }
 }
 
@@ -238,6 +249,7 @@ fn describe(seen: &Observed, entry: &Entry, child: &Child, edit: &mut Edit) {
         edit.annotate(key, value.as_deref());
     }
     edit.label(keys::CLUSTER_NAME, Some(seen.cluster_name()));
+    edit.annotate(keys::CONTROLLER, Some(&seen.as_controller()));
     edit.annotate(
         annotation::CREDENTIAL,
         Some(entry.credential.as_str()).filter(|it| !it.is_empty()),

@@ -170,7 +170,9 @@ fn leave(seen: &Observed, cluster: &Child) -> Teardown {
     }
     teardown.sent_inline.extend(name.map(|name| {
         let id = cluster.id.nested("agentPools", &name);
-        let spec = json!({"owner": {"armId": cluster.id.as_str()}});
+        // It is never sent, but ASO crashes on a pool that has no property at all.
+        let spec =
+            json!({"owner": {"armId": cluster.id.as_str()}, "type": "VirtualMachineScaleSets"});
         let mut entry =
             Entry::new(AGENT_POOL, crate::names::normalize(&seen.owner.key.name), id, spec);
         entry.credential = cluster.credential().unwrap_or_default().to_owned();

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use capaso_aso::kind::MANAGED_CLUSTER;
 use capaso_plan::{
-    Content, Key, Kind, Observed, Plan, Problem, Secret, SecretData, TokenRequest, digest, keys,
+    Child, Content, Key, Kind, Observed, Plan, Problem, Secret, SecretData, TokenRequest, digest,
+    keys,
 };
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -65,14 +66,15 @@ pub(crate) struct Entra<'a> {
 pub(crate) fn publish(
     seen: &Observed,
     plan: &mut Plan,
-    (spec, status): (&Value, &Value),
+    spec: &Value,
+    cluster: &Child,
     entra: Option<Entra>,
 ) -> Result<(), Problem> {
     let user = exported(seen, fields::get(spec, USER));
     if let Ok(user) = &user {
         plan.secrets.push(secret(format!("{}-user", name(seen)), [(VALUE, user.clone())]));
     }
-    let local = has_local_accounts(spec, status);
+    let local = has_local_accounts(spec, &cluster.observed().unwrap_or_default());
     let source = if local { exported(seen, fields::get(spec, ADMIN)) } else { user }?;
     let config: Value = serde_saphyr::from_slice(&source).unwrap_or_default();
     if let Some(certificate) = authority(&config) {
@@ -86,7 +88,7 @@ pub(crate) fn publish(
     let is_users = |live: &&Arc<capaso_plan::Object>| {
         let content =
             seen.view.secret(&key).and_then(|data| data.get(VALUE).map(|it| fingerprint(it)));
-        !live.is_controlled_by(&seen.owner.key)
+        !(live.is_controlled_by(&seen.owner.key) || live.is_unlinked_from(&seen.owner.key))
             || (!local && entra.is_none() && content.as_deref() != live.annotation(WRITTEN))
     };
     if let Some(users) = live.as_ref().filter(is_users) {

@@ -64,6 +64,20 @@ impl Provider for ControlPlane {
         Ok(plan)
     }
 
+    /// A typo in the spec must not let a token run out.
+    fn upkeep(&self, seen: &Observed) -> Plan {
+        let mut plan = Plan::default();
+        let mut clusters =
+            seen.children.iter().filter(|it| it.object.key.kind == Kind::aso(MANAGED_CLUSTER));
+        if let Some(cluster) =
+            clusters.find(|it| it.exists() && it.object.meta.annotations.has(keys::ANCHOR))
+        {
+            // `Ready` is taken by the error in the spec.
+            let _ = self.kubeconfigs(seen, &mut plan, &cluster.live_spec(), cluster);
+        }
+        plan
+    }
+
     fn teardown(&self, seen: &Observed) -> Teardown {
         let attached = infrastructure(seen).filter(|it| !it.meta.annotations.has(keys::PAUSED));
         let attached = attached.map(|it| seen.children_of(&it.key, &resources::ATTACHED_KINDS));
@@ -78,20 +92,25 @@ impl Provider for ControlPlane {
 }
 
 impl ControlPlane {
+    fn kubeconfigs(
+        &self,
+        seen: &Observed,
+        plan: &mut Plan,
+        spec: &Value,
+        cluster: &Child,
+    ) -> Result<(), Problem> {
+        let credential = cluster.credential().unwrap_or(NAMESPACE_CREDENTIAL);
+        let entra = self.entra_tokens.then(|| {
+            let data = seen.view.secret(&Kind::SECRET.key(seen.namespace(), credential));
+            let authority_host = Cloud::of_credential(&data.unwrap_or_default()).authority_host;
+            kubeconfig::Entra { credential, authority_host }
+        });
+        kubeconfig::publish(seen, plan, spec, cluster, entra)
+    }
+
     fn report(&self, seen: &Observed, plan: &mut Plan, entry: &Entry, usable: Option<&Child>) {
-        let kubeconfig = match usable.and_then(Child::observed::<Value>) {
-            Some(status) => {
-                let credential = Some(&*entry.credential)
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or(NAMESPACE_CREDENTIAL);
-                let entra = self.entra_tokens.then(|| {
-                    let data = seen.view.secret(&Kind::SECRET.key(seen.namespace(), credential));
-                    let authority_host =
-                        Cloud::of_credential(&data.unwrap_or_default()).authority_host;
-                    kubeconfig::Entra { credential, authority_host }
-                });
-                kubeconfig::publish(seen, plan, (&entry.spec, &status), entra)
-            }
+        let kubeconfig = match usable {
+            Some(cluster) => self.kubeconfigs(seen, plan, &entry.spec, cluster),
             None => Err(Problem::waiting("Creating", "waiting for the AKS cluster")),
         };
         aks::status::report(seen, plan, usable.map(|child| (entry, child)), kubeconfig.is_ok());

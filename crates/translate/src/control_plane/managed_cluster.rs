@@ -30,8 +30,7 @@ const CREATE_ONLY: [&str; 12] = [
     "servicePrincipalProfile.clientId",
 ];
 /// What an adopted cluster's PUT repeats, unless the spec says otherwise.
-const FOLLOWED: [&str; 6] = [
-    "apiServerAccessProfile.authorizedIPRanges",
+const FOLLOWED: [&str; 5] = [
     "networkProfile.networkPluginMode",
     "networkProfile.networkPolicy",
     "networkProfile.networkDataplane",
@@ -139,7 +138,6 @@ fn keep(site: &Site, spec: &mut Value, azures: &Value) -> Result<(), Problem> {
             );
         }
         if let Some(tags) = spec.get_mut("tags").and_then(Value::as_object_mut)
-            && !azures["tags"][tags::NAME].is_null()
             && !site.spec.additional_tags.contains_key(tags::NAME)
         {
             tags.remove(tags::NAME);

@@ -109,6 +109,20 @@ impl Provider for ControlPlane {
         Ok(plan)
     }
 
+    /// A typo in the spec must not let a credential or a token run out.
+    fn upkeep(&self, seen: &Observed) -> Plan {
+        let mut plan = Plan::default();
+        let Ok(site) = Site::of(seen, &seen.owner, &self.0) else { return plan };
+        if !seen.children.is_empty() {
+            plan.secrets = credentials(seen, &site, &self.0).map(|it| it.1).unwrap_or_default();
+        }
+        if let Some(cluster) = site.cluster.as_deref().filter(|it| is_usable(seen, it)) {
+            // `Ready` is taken by the error in the spec.
+            let _ = self.kubeconfigs(seen, &site, &mut plan, &cluster.live_spec(), cluster);
+        }
+        plan
+    }
+
     /// A credential that is mended during a deletion still has to reach ASO.
     fn teardown(&self, seen: &Observed) -> Teardown {
         let site = Site::of(seen, &seen.owner, &self.0);
@@ -118,6 +132,20 @@ impl Provider for ControlPlane {
 }
 
 impl ControlPlane {
+    fn kubeconfigs(
+        &self,
+        seen: &Observed,
+        site: &Site,
+        plan: &mut Plan,
+        spec: &Value,
+        cluster: &Child,
+    ) -> Result<(), Problem> {
+        let credential = credential_name(seen);
+        let authority_host = Cloud::named(text(&site.spec.azure_environment)).authority_host;
+        let entra = kubeconfig::Entra { credential: &credential, authority_host };
+        kubeconfig::publish(seen, plan, spec, cluster, self.0.entra_tokens.then_some(entra))
+    }
+
     /// The status, the endpoint and the kubeconfigs.
     fn report(
         &self,
@@ -127,19 +155,9 @@ impl ControlPlane {
         entry: &Entry,
         usable: Option<&Child>,
     ) {
-        let status: Value = usable.and_then(Child::observed).unwrap_or_default();
-        let kubeconfig = if usable.is_some() {
-            let credential = credential_name(seen);
-            let authority_host = Cloud::named(text(&site.spec.azure_environment)).authority_host;
-            let entra = kubeconfig::Entra { credential: &credential, authority_host };
-            kubeconfig::publish(
-                seen,
-                plan,
-                (&entry.spec, &status),
-                self.0.entra_tokens.then_some(entra),
-            )
-        } else {
-            Err(Problem::waiting("Creating", "waiting for the AKS cluster"))
+        let kubeconfig = match usable {
+            Some(cluster) => self.kubeconfigs(seen, site, plan, &entry.spec, cluster),
+            None => Err(Problem::waiting("Creating", "waiting for the AKS cluster")),
         };
         aks::status::report(seen, plan, usable.map(|child| (entry, child)), kubeconfig.is_ok());
         plan.conditions.push((kubeconfig::CONDITION, kubeconfig));

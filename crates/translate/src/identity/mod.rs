@@ -118,8 +118,8 @@ impl Identity {
 
     /// The identity, and the Secret that it signs in with, if it has one.
     pub fn objects(&self, seen: &Observed, settings: &Settings) -> Vec<Key> {
-        let reads = self.spec.r#type.contains("ServicePrincipal")
-            && text(&self.spec.cert_path).is_none();
+        let reads =
+            self.spec.r#type.contains("ServicePrincipal") && text(&self.spec.cert_path).is_none();
         let source = reads.then(|| self.source(seen, settings).ok()).flatten();
         std::iter::once(self.key.clone()).chain(source.map(|(key, _)| key)).collect()
     }

@@ -146,3 +146,56 @@ async fn a_lock_that_blocks_deletion_shows_in_azures_words() {
     world.annotate(CONTROL_PLANE, "aks", "capaso/retry", "1").await;
     world.until_nothing_is_left(IDENTITY).await;
 }
+
+/// Argo CD prunes this way. The garbage collector then unlinks each ASO object that has a parent.
+#[tokio::test]
+async fn a_foreground_cascade_deletes_in_azure_too() {
+    let world = World::start().await;
+    world.azure().seed(&world.group_id("aks"), json!({"location": "westus2"}));
+    Manifest::new(&world).pool("one", json!({})).pool("two", json!({})).provision(&world).await;
+    let delete = async |what: &str| {
+        world.kubectl(&["delete", what, "--cascade=foreground", "--wait=false"]).await
+    };
+
+    delete("ammp/aks-one").await;
+    world.until_gone(POOL, "aks-one").await;
+    assert_eq!(world.azure().get(&world.pool_id("one")), None);
+
+    world.controller().kill();
+    delete("machinepool/aks-two").await;
+    let unlinked =
+        |it: &serde_json::Value| !it["metadata"]["ownerReferences"].to_string().contains(POOL);
+    world.until("ManagedClustersAgentPool", "aks-two", unlinked).await;
+    world.restart_controller().await;
+    world.until_gone(POOL, "aks-two").await;
+    assert_eq!(world.azure().get(&world.pool_id("two")), None);
+
+    delete("cluster/aks").await;
+    world.until_empty(IDENTITY).await;
+    assert_eq!(world.resources().into_keys().collect::<Vec<_>>(), [world.group_id("aks")]);
+}
+
+#[tokio::test]
+async fn orphaning_deletes_nothing_and_applying_again_takes_all_up() {
+    let world = World::start().await;
+    let manifest = Manifest::new(&world).pool("apps", json!({}));
+    manifest.provision(&world).await;
+    world
+        .kubectl(&[
+            "delete",
+            "amcp,ammp,amc,machinepool,cluster",
+            "--all",
+            "--cascade=orphan",
+            "--wait=false",
+        ])
+        .await;
+    for kind in ["Cluster", "MachinePool", CONTROL_PLANE, POOL] {
+        world.until_list(kind, <[_]>::is_empty).await;
+    }
+
+    manifest.edit("MachinePool", json!({"spec": {"replicas": 2}})).provision(&world).await;
+    assert_eq!(world.properties(&world.pool_id("apps"))["count"], 2);
+    assert!(world.changes().iter().all(|call| call.method != Method::DELETE));
+    world.delete("Cluster", "aks").await;
+    world.until_nothing_is_left(IDENTITY).await;
+}

@@ -170,6 +170,9 @@ async fn without_local_accounts_a_token_is_renewed_before_it_expires() {
     assert_eq!(world.writes_after_restart().await, []);
     assert!(world.secret("aks-kubeconfig-user", "value").await.contains("kubelogin"));
 
+    // Not even an invalid spec stops the renewal.
+    world.patch(CONTROL_PLANE, "aks", json!({"spec": {"asoManagedClusterPatches": ["["]}})).await;
+    world.until_condition(CONTROL_PLANE, "aks", "Ready", |it| it.reason == "InvalidSpec").await;
     world.azure().set_token_lifetime(&client, Duration::from_secs(20));
     world.delete("Secret", "aks-kubeconfig").await;
     let first = world.until("Secret", "aks-kubeconfig", |_| true).await;

@@ -106,5 +106,7 @@ async fn an_edit_to_an_aso_object_is_undone_and_a_misspelt_patch_is_announced() 
 
     world.patch("ResourceGroup", "aks", json!({"spec": {"tags": {"stray": "tag"}}})).await;
     world.until("ResourceGroup", "aks", |it| it["spec"]["tags"]["stray"].is_null()).await;
+    world.until_ready("ResourceGroup", "aks").await;
+    world.until_ready(CONTROL_PLANE, "aks").await;
     world.assert_silent().await;
 }
