@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
@@ -10,6 +11,8 @@ use rcgen::{
     BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType,
     ExtendedKeyUsagePurpose, IsCa, KeyPair,
 };
+use rustls::pki_types::PrivatePkcs8KeyDer;
+use tokio_rustls::TlsAcceptor;
 
 use crate::folder;
 
@@ -48,6 +51,20 @@ impl Authority {
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         let key = KeyPair::generate()?;
         Ok((params.signed_by(&key, &self.0)?, key))
+    }
+
+    /// For a server in this process.
+    pub(crate) fn acceptor(&self) -> Result<TlsAcceptor> {
+        let (certificate, key) = self.issue()?;
+        let key = PrivatePkcs8KeyDer::from(key.serialize_der());
+        #[allow(
+            deprecated,
+            reason = "ring is the provider that kube brings; loopback needs no better"
+        )]
+        let config = rustls::ServerConfig::builder()
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate.der().clone()], key.into())?;
+        Ok(Arc::new(config).into())
     }
 
     /// Writes `tls.crt` and `tls.key`, the names that controller-runtime looks for.

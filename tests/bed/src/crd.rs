@@ -18,6 +18,14 @@ pub(crate) fn movable(mut crd: Value) -> Value {
     crd
 }
 
+/// Tells Cluster API that each version of a provider's CRD follows the contract of the same name.
+pub(crate) fn under_contract(mut crd: Value) -> Value {
+    for version in ["v1beta1", "v1beta2"] {
+        crd["metadata"]["labels"][format!("cluster.x-k8s.io/{version}")] = json!(version);
+    }
+    crd
+}
+
 /// A manager's webhook server on loopback.
 pub(crate) struct Webhooks {
     pub(crate) port: u16,

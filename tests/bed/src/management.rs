@@ -1,4 +1,7 @@
 //! A management cluster: an API server, its garbage collector, Cluster API and ASO.
+//!
+//! Cluster API is its core and its kubeadm bootstrap provider. A ClusterClass must name a bootstrap
+//! template even for AKS, and CAPZ's name kubeadm's at a version that only its manager converts.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -10,7 +13,7 @@ use serde_json::{Value, json};
 use crate::api_server::{ApiServer, ApiServerOptions};
 use crate::cloud::Cloud;
 use crate::controller::{NAMESPACE, SERVICE_ACCOUNT};
-use crate::crd::{Webhooks, movable};
+use crate::crd::{Webhooks, movable, under_contract};
 use crate::network::{free_port, is_listening, is_ready};
 use crate::process::{Process, go_server};
 use crate::{manifest, repository, tools};
@@ -68,6 +71,9 @@ impl Options {
         tools::cluster_api()?;
         tools::cluster_api_crds()?;
         tools::cluster_api_webhooks()?;
+        tools::kubeadm_bootstrap()?;
+        tools::kubeadm_bootstrap_crds()?;
+        tools::kubeadm_bootstrap_webhooks()?;
         if self.aso.is_some() {
             tools::aso()?;
             tools::aso_crds()?;
@@ -80,6 +86,7 @@ impl Options {
 pub struct Management {
     aso: Option<Aso>,
     cluster_api: Process,
+    kubeadm: Process,
     collector: Mutex<Option<Process>>,
     server: ApiServer,
 }
@@ -106,8 +113,9 @@ impl Management {
         )?;
 
         let core = Webhooks::new(free_port()?, server.authority());
+        let kubeadm = Webhooks::new(free_port()?, server.authority());
         let aso = Webhooks::new(free_port()?, server.authority());
-        let (mut crds, others) = manifests.served_by(&core, &aso);
+        let (mut crds, others) = manifests.served_by(&core, &kubeadm, &aso);
         crds.extend(options.crds);
         server.install_crds(&crds).await?;
         let objects = server.objects()?;
@@ -126,12 +134,13 @@ impl Management {
                 None => Ok(()),
             }
         };
-        let (cluster_api, collector, ()) = tokio::try_join!(
-            start_cluster_api(&server, core.port, cloud),
+        let (cluster_api, kubeadm, collector, ()) = tokio::try_join!(
+            start_manager(&CORE, &server, core.port, cloud),
+            start_manager(&KUBEADM_BOOTSTRAP, &server, kubeadm.port, cloud),
             start_collector(&server),
             start_aso,
         )?;
-        Ok(Self { aso, cluster_api, collector: Mutex::new(Some(collector)), server })
+        Ok(Self { aso, cluster_api, kubeadm, collector: Mutex::new(Some(collector)), server })
     }
 
     pub fn server(&self) -> &ApiServer {
@@ -177,6 +186,7 @@ impl Management {
     pub fn check(&self) -> Result<()> {
         self.server.check()?;
         self.cluster_api.check()?;
+        self.kubeadm.check()?;
         let mut others = self.aso.iter().map(|aso| &aso.process).chain([&self.collector]);
         others.try_for_each(|process| lock(process).as_ref().map_or(Ok(()), Process::check))
     }
@@ -191,6 +201,8 @@ impl Management {
 struct Manifests {
     core_crds: Vec<Value>,
     core_webhooks: Vec<Value>,
+    kubeadm_crds: Vec<Value>,
+    kubeadm_webhooks: Vec<Value>,
     aso_crds: Vec<Value>,
     aso_webhooks: Vec<Value>,
     capaso_crds: Vec<Value>,
@@ -202,6 +214,8 @@ impl Manifests {
         let mut all = Self {
             core_crds: tools::cluster_api_crds()?,
             core_webhooks: tools::cluster_api_webhooks()?,
+            kubeadm_crds: tools::kubeadm_bootstrap_crds()?,
+            kubeadm_webhooks: tools::kubeadm_bootstrap_webhooks()?,
             ..Self::default()
         };
         for name in aso_crds {
@@ -225,14 +239,23 @@ impl Manifests {
     }
 
     /// The CRDs and the other objects, with their webhooks on loopback.
-    fn served_by(self, core: &Webhooks, aso: &Webhooks) -> (Vec<Value>, Vec<Value>) {
+    fn served_by(
+        self,
+        core: &Webhooks,
+        kubeadm: &Webhooks,
+        aso: &Webhooks,
+    ) -> (Vec<Value>, Vec<Value>) {
         let mut crds: Vec<_> = self.aso_crds.into_iter().map(|crd| aso_crd(crd, aso)).collect();
         crds.extend(self.core_crds.into_iter().map(|crd| movable(core.converting(crd))));
+        let bootstrap = self.kubeadm_crds.into_iter().map(under_contract);
+        crds.extend(bootstrap.map(|crd| movable(kubeadm.converting(crd))));
         crds.extend(self.capaso_crds.into_iter().map(movable));
 
         let is_installed = |name: &str| ASO_KINDS.iter().any(|(_, crd)| *crd == name);
         let mut others = self.capaso;
         others.extend(self.core_webhooks.into_iter().map(|c| core.admitting("capi", c, |_| true)));
+        let bootstrap = self.kubeadm_webhooks.into_iter();
+        others.extend(bootstrap.map(|c| kubeadm.admitting("kubeadm", c, |_| true)));
         others.extend(self.aso_webhooks.into_iter().map(|c| aso.admitting("aso", c, is_installed)));
         (crds, others)
     }
@@ -268,19 +291,39 @@ impl Aso {
     }
 }
 
-async fn start_cluster_api(server: &ApiServer, port: u16, cloud: &Cloud) -> Result<Process> {
+/// One of Cluster API's programs.
+struct Manager {
+    name: &'static str,
+    program: fn() -> Result<PathBuf>,
+    gates: &'static str,
+}
+
+const CORE: Manager = Manager {
+    name: "cluster-api",
+    program: tools::cluster_api,
+    gates: "ClusterTopology=true,RuntimeSDK=true,ReconcilerRateLimiting=false",
+};
+const KUBEADM_BOOTSTRAP: Manager =
+    Manager { name: "kubeadm-bootstrap", program: tools::kubeadm_bootstrap, gates: "" };
+
+async fn start_manager(
+    manager: &Manager,
+    server: &ApiServer,
+    port: u16,
+    cloud: &Cloud,
+) -> Result<Process> {
     let health = free_port()?;
-    let mut command = go_server(&tools::fetch(tools::cluster_api).await?);
+    let mut command = go_server(&tools::fetch(manager.program).await?);
     // The proxy refuses a workload cluster that is not on loopback.
     command.envs(cloud.env()).arg("--kubeconfig").arg(server.kubeconfig());
     command.arg("--webhook-cert-dir").arg(server.folder()).args([
         &format!("--webhook-port={port}"),
         &format!("--health-addr=127.0.0.1:{health}"),
         "--diagnostics-address=0",
-        "--feature-gates=ClusterTopology=true,RuntimeSDK=true,ReconcilerRateLimiting=false",
+        &format!("--feature-gates={}", manager.gates),
         "--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
     ]);
-    let process = Process::spawn(&mut command, &log(server, "cluster-api"))?;
+    let process = Process::spawn(&mut command, &log(server, manager.name))?;
     process.until_ready(|| is_ready(health)).await?;
     Ok(process)
 }

@@ -41,6 +41,11 @@ pub fn cluster_api() -> Result<PathBuf> {
     CLUSTER_API.program("core", "/core")
 }
 
+/// The manager of Cluster API's kubeadm bootstrap provider.
+pub fn kubeadm_bootstrap() -> Result<PathBuf> {
+    CLUSTER_API.program("kubeadm-bootstrap", "/bootstrap/kubeadm")
+}
+
 /// Also fetches what installing with it needs, since that happens without a network.
 pub fn clusterctl() -> Result<PathBuf> {
     cluster_api_metadata()?;
@@ -114,6 +119,17 @@ pub(crate) fn cluster_api_metadata() -> Result<String> {
 pub(crate) fn cluster_api_webhooks() -> Result<Vec<Value>> {
     let key = format!("core-{}-webhooks", CLUSTER_API.version()?);
     as_json(&key, || Ok(CLUSTER_API.source()?.join("core/config/webhook/manifests.yaml")))
+}
+
+pub(crate) fn kubeadm_bootstrap_crds() -> Result<Vec<Value>> {
+    let key = format!("kubeadm-bootstrap-{}-crds", CLUSTER_API.version()?);
+    as_json(&key, || Ok(CLUSTER_API.source()?.join("bootstrap/kubeadm/config/crd/bases")))
+}
+
+pub(crate) fn kubeadm_bootstrap_webhooks() -> Result<Vec<Value>> {
+    let key = format!("kubeadm-bootstrap-{}-webhooks", CLUSTER_API.version()?);
+    let file = "bootstrap/kubeadm/config/webhook/manifests.yaml";
+    as_json(&key, || Ok(CLUSTER_API.source()?.join(file)))
 }
 
 /// Manifests, cached as JSON without descriptions: parsing megabytes of YAML, and serving their

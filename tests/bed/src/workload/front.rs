@@ -12,14 +12,12 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use kube::client::Body;
-use rustls::pki_types::PrivatePkcs8KeyDer;
 use serde_json::{Value, json};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
-use tokio_rustls::TlsAcceptor;
 
 use super::{AKS_SERVER_ID, Shared, Workload};
-use crate::authority::{Authority, random_token};
+use crate::authority::random_token;
 
 const NODES: &str = "/api/v1/nodes";
 
@@ -28,16 +26,6 @@ pub(super) struct Front {
     pub(super) token: String,
     cluster_id: String,
     shared: Arc<Shared>,
-}
-
-pub(super) fn acceptor(authority: &Authority) -> Result<TlsAcceptor> {
-    let (certificate, key) = authority.issue()?;
-    let key = PrivatePkcs8KeyDer::from(key.serialize_der());
-    #[allow(deprecated, reason = "ring is the provider that kube brings; loopback needs no better")]
-    let config = rustls::ServerConfig::builder()
-        .with_no_client_auth()
-        .with_single_cert(vec![certificate.der().clone()], key.into())?;
-    Ok(Arc::new(config).into())
 }
 
 impl Front {

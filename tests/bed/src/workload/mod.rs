@@ -62,7 +62,7 @@ impl Workload {
         let shared = Arc::new(Shared {
             azure: azure.clone(),
             backend: Client::try_from(backend)?,
-            tls: front::acceptor(server.authority())?,
+            tls: server.authority().acceptor()?,
             unreachable: watch::Sender::default(),
         });
         let (fronts, tasks, runtime) = (Mutex::default(), Mutex::new(tasks), Handle::current());
