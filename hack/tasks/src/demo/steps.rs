@@ -227,7 +227,12 @@ fn is_running(tree: &Tree) -> bool {
                 .agent_pool(pool)
                 .is_some_and(|in_azure| succeeded(in_azure) && size(&in_azure["count"]) == wanted)
     };
+    let is_ready = |object: &Value| {
+        let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
+        conditions.all(|it| it["type"] != "Ready" || it["status"] == "True")
+    };
     tree.of_kind("Cluster").next().is_some()
+        && tree.objects().filter(|it| is_aso(it)).all(is_ready)
         && tree.of_kind("Cluster").all(cluster_runs)
         && tree.of_kind("MachinePool").all(pool_runs)
 }

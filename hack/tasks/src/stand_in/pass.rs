@@ -167,7 +167,14 @@ impl<'a> Pass<'a> {
 
     async fn put(&mut self, id: &str) -> Result<(), Stop> {
         let body = arm::body(self.served.kind.name, &self.object.data["spec"]);
-        let body = body.map_err(|message| fatal("Failed", message))?;
+        let mut body = body.map_err(|message| fatal("Failed", message))?;
+        // A PUT without them would delete them, so ASO sends the subnets that Azure has.
+        if self.served.kind.name == "VirtualNetwork" {
+            let subnets = self.call(Method::GET, id, None).body["properties"]["subnets"].clone();
+            if subnets.is_array() {
+                body["properties"]["subnets"] = subnets;
+            }
+        }
         let generation = self.object.metadata.generation.unwrap_or_default();
         let marks = json!({SENT_GENERATION: generation.to_string(), POLLER: "running"});
         self.patch(json!({"annotations": marks})).await?;
