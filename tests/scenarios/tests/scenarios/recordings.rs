@@ -51,9 +51,6 @@ async fn play_every(step: usize, first: usize) {
     let only = std::env::var("CAPASO_CASE").unwrap_or_default();
     let mut differences = Vec::new();
     for case in cases.iter().skip(first).step_by(step).filter(|case| case.contains(&only)) {
-        if case.contains("clusterclass") {
-            continue;
-        }
         differences.extend(
             play(case, &folder.join(case)).await.into_iter().map(|it| format!("{case}: {it}")),
         );
@@ -105,6 +102,7 @@ async fn play(case: &str, folder: &Path) -> Vec<String> {
         // CAPZ made nothing here, so there is nothing to compare with.
         return Vec::new();
     }
+    let recorded = with_our_suffix(&world, cluster, &read("objects.yaml"), recorded).await;
     let random_key = input.contains("sshPublicKey: \"\"") || input.contains("sshPublicKey: ''");
     let mut differences = compare(&world, &recorded);
     differences.retain(|(path, _)| {
@@ -112,6 +110,24 @@ async fn play(case: &str, folder: &Path) -> Vec<String> {
             && !DELIBERATE.iter().any(|(name, ending)| *name == case && path.ends_with(ending))
     });
     differences.into_iter().map(|(path, what)| format!("{path}: {what}")).collect()
+}
+
+/// A ClusterClass gives the control plane a random name, which its Azure resources take.
+async fn with_our_suffix(
+    world: &World,
+    cluster: &Value,
+    recorded_objects: &str,
+    recorded: BTreeMap<String, Value>,
+) -> BTreeMap<String, Value> {
+    if cluster["spec"]["topology"].is_null() {
+        return recorded;
+    }
+    let objects = capaso_bed::manifest::parse(recorded_objects).unwrap();
+    let theirs = objects.iter().find(|it| text(&it["kind"]).ends_with("ControlPlane")).unwrap();
+    let cluster = world.get("Cluster", text(&cluster["metadata"]["name"])).await;
+    let ours = text(&cluster["spec"]["controlPlaneRef"]["name"]);
+    let renamed = json!(recorded).to_string().replace(text(&theirs["metadata"]["name"]), ours);
+    serde_json::from_str(&renamed).unwrap()
 }
 
 /// Applies the objects. CAPZ's simulator let a pool name a subnet that did not exist; ours does not,
