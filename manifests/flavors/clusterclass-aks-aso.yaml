@@ -26,6 +26,7 @@ spec:
       infrastructure:
         templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: AzureASOManagedMachinePoolTemplate, name: aks-aso}
 
+  # A rule on `oldSelf` runs only if both values exist, so an optional variable that has one defaults to "".
   variables:
   - name: credentialSecretName
     required: true
@@ -49,7 +50,7 @@ spec:
       openAPIV3Schema:
         description: An existing resource group, which is never changed or deleted. By default the cluster gets its own, named after it.
         type: string
-        minLength: 1
+        default: ""
         x-kubernetes-validations:
         - {rule: self == oldSelf, message: cannot be changed; create another cluster}
   - name: dnsPrefix
@@ -58,7 +59,7 @@ spec:
       openAPIV3Schema:
         description: The start of the API server's DNS name. Defaults to the Cluster's name.
         type: string
-        minLength: 1
+        default: ""
         x-kubernetes-validations:
         - {rule: self == oldSelf, message: cannot be changed; create another cluster}
   - name: vmSize
@@ -68,8 +69,6 @@ spec:
         description: The size of the nodes, such as Standard_D2s_v5. A pool can override it.
         type: string
         minLength: 1
-        x-kubernetes-validations:
-        - {rule: self == oldSelf, message: cannot be changed; add a pool that overrides it}
   - name: autoscaling
     required: false
     schema:
@@ -88,9 +87,10 @@ spec:
       openAPIV3Schema:
         description: The ARM ID of an existing subnet for the nodes. By default the cluster gets a network of its own.
         type: string
+        default: ""
         maxLength: 512
         x-kubernetes-validations:
-        - rule: self.matches('(?i)^/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft.Network/virtualNetworks/[^/]+/subnets/[^/]+$')
+        - rule: self == '' || self.matches('(?i)^/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft.Network/virtualNetworks/[^/]+/subnets/[^/]+$')
           message: must be an ARM ID that ends in /virtualNetworks/<network>/subnets/<subnet>
         - {rule: self == oldSelf, message: cannot be changed; create another cluster}
   - name: fleet
@@ -191,6 +191,8 @@ spec:
                 group: containerservice.azure.com
                 kind: ManagedCluster
                 name: {{ quote .builtin.cluster.name }}
+  # A bad name must stop the topology before the control plane exists: from then on, no pool is
+  # added until that runs, which it cannot without a pool.
   - name: pool
     definitions:
     - selector:
@@ -203,16 +205,20 @@ spec:
         path: /spec/template/spec/resources
         valueFrom:
           template: |
+            {{- $name := .builtin.machinePool.topologyName }}
+            {{- if not (regexMatch "^[a-z][a-z0-9]{0,11}$" $name) }}
+            {{ printf "rename the pool %s: AKS takes up to 12 lower-case letters and digits, starting with a letter" $name | fail }}
+            {{- end }}
             - apiVersion: containerservice.azure.com/v1api20250801
               kind: ManagedClustersAgentPool
               metadata:
-                name: {{ .builtin.cluster.name }}-{{ .builtin.machinePool.topologyName }}
+                name: {{ .builtin.cluster.name }}-{{ $name }}
                 annotations:
                   serviceoperator.azure.com/credential-from: {{ quote .credentialSecretName }}
               spec:
                 owner:
                   name: {{ quote .builtin.cluster.name }}
-                azureName: {{ quote .builtin.machinePool.topologyName }}
+                azureName: {{ quote $name }}
                 mode: {{ eq .builtin.machinePool.class "default-system" | ternary "System" "User" }}
                 type: VirtualMachineScaleSets
                 vmSize: {{ quote .vmSize }}

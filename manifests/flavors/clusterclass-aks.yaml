@@ -27,6 +27,7 @@ spec:
       infrastructure:
         templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: AzureManagedMachinePoolTemplate, name: aks-worker}
 
+  # A rule on `oldSelf` runs only if both values exist, so an optional variable that has one defaults to "".
   variables:
   - name: identityName
     required: true
@@ -59,7 +60,7 @@ spec:
       openAPIV3Schema:
         description: The cluster's resource group, created if it is missing. Defaults to the Cluster's name.
         type: string
-        minLength: 1
+        default: ""
         x-kubernetes-validations:
         - {rule: self == oldSelf, message: cannot be changed; create another cluster}
   - name: vmSize
@@ -89,9 +90,10 @@ spec:
       openAPIV3Schema:
         description: The ARM ID of an existing subnet for the nodes. By default the cluster gets a network of its own.
         type: string
+        default: ""
         maxLength: 512
         x-kubernetes-validations:
-        - rule: self.matches('(?i)^/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft.Network/virtualNetworks/[^/]+/subnets/[^/]+$')
+        - rule: self == '' || self.matches('(?i)^/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft.Network/virtualNetworks/[^/]+/subnets/[^/]+$')
           message: must be an ARM ID that ends in /virtualNetworks/<network>/subnets/<subnet>
         - {rule: self == oldSelf, message: cannot be changed; create another cluster}
   - name: fleet
@@ -167,6 +169,8 @@ spec:
             managerResourceGroup: {{ index . 4 | quote }}
             managerName: {{ index . 8 | quote }}
             {{- end }}
+  # A bad name must stop the topology before the control plane exists: from then on, no pool is
+  # added until that runs, which it cannot without a pool.
   - name: pool
     definitions:
     - selector: &pools
@@ -175,7 +179,15 @@ spec:
         matchResources:
           machinePoolClass: {names: [default-system, default-worker]}
       jsonPatches:
-      - {op: add, path: /spec/template/spec/name, valueFrom: {variable: builtin.machinePool.topologyName}}
+      - op: add
+        path: /spec/template/spec/name
+        valueFrom:
+          template: |
+            {{- $name := .builtin.machinePool.topologyName }}
+            {{- if not (regexMatch "^[a-z][a-z0-9]{0,11}$" $name) }}
+            {{ printf "rename the pool %s: AKS takes up to 12 lower-case letters and digits, starting with a letter" $name | fail }}
+            {{- end }}
+            {{ quote $name }}
       - {op: add, path: /spec/template/spec/sku, valueFrom: {variable: vmSize}}
   - name: autoscaling
     enabledIf: "{{ if .autoscaling }}true{{ end }}"
