@@ -41,25 +41,7 @@ impl<'a> Observed<'a> {
         });
         let children = children.map(Child::new).map(Arc::new).collect();
         let conditions = Conditions::of(&owner);
-        let mut seen = Self { view, now, children, conditions, cluster_name, owner };
-        if seen.owner.meta.deleting && seen.owner.has_finalizer("foregroundDeletion") {
-            seen.children.extend(seen.unlinked(&kinds));
-        }
-        seen
-    }
-
-    /// The children that a foreground cascade has taken the owner's reference from. The garbage
-    /// collector does that to all that ASO gave a second owner, and they still need the credential.
-    fn unlinked(&self, kinds: &[Kind]) -> Vec<Arc<Child>> {
-        let recorded = self.ledger().into_keys().flat_map(|id| {
-            self.view.find(kinds, Term::standing_for(self.namespace(), &ArmId::new(id)))
-        });
-        let unlinked = recorded.filter(|it| {
-            it.controller().is_none()
-                && it.meta.annotations.has(keys::VERDICT)
-                && it.meta.labels.get(keys::CLUSTER_NAME) == Some(&self.cluster_name)
-        });
-        unlinked.map(Child::new).map(Arc::new).collect()
+        Self { view, now, children, conditions, cluster_name, owner }
     }
 
     pub fn namespace(&self) -> &str {

@@ -66,8 +66,14 @@ fn format(objects: Vec<Value>, format: Format) -> Result<String> {
             format!("{:#}\n", json!({"apiVersion": "v1", "kind": "List", "items": objects}))
         }
         Format::Yaml => {
-            let documents: Result<Vec<String>, _> =
-                objects.iter().map(serde_saphyr::to_string).collect();
+            // An ARM ID stays on its line, where grep finds it.
+            let yaml = |object| {
+                serde_saphyr::to_string_with_options(
+                    object,
+                    serde_saphyr::ser_options! { prefer_block_scalars: false },
+                )
+            };
+            let documents: Result<Vec<String>, _> = objects.iter().map(yaml).collect();
             documents?.join("---\n")
         }
     })

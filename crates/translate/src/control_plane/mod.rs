@@ -21,8 +21,8 @@ use sha2::{Digest, Sha224};
 
 use self::site::{Site, credential_name};
 use crate::aks::{self, kubeconfig};
-use crate::fields::{self, text};
-use crate::identity::{self, Cloud, Identity};
+use crate::fields::text;
+use crate::identity::{self, Identity};
 use crate::{Settings, kinds, movable, patch, ssh};
 
 const FINALIZER: &str = "azuremanagedcontrolplane.infrastructure.cluster.x-k8s.io";
@@ -141,7 +141,7 @@ impl ControlPlane {
         cluster: &Child,
     ) -> Result<(), Problem> {
         let credential = credential_name(seen);
-        let authority_host = Cloud::named(text(&site.spec.azure_environment)).authority_host;
+        let authority_host = site.cloud.authority_host;
         let entra = kubeconfig::Entra { credential: &credential, authority_host };
         kubeconfig::publish(seen, plan, spec, cluster, self.0.entra_tokens.then_some(entra))
     }
@@ -196,10 +196,11 @@ fn credentials(
     settings: &Settings,
 ) -> Result<(Key, Vec<Secret>), Problem> {
     let identity = Identity::allowed(seen, &site.spec.identity_ref)?;
-    let cloud = Cloud::named(text(&site.spec.azure_environment));
+
     let subscriptions = [(credential_name(seen), site.subscription.as_str())];
     let secrets = subscriptions.into_iter().chain(fleet::credential(seen, site));
-    let secrets = secrets.map(|(name, it)| identity.credential(seen, settings, name, it, &cloud));
+    let secrets =
+        secrets.map(|(name, it)| identity.credential(seen, settings, name, it, &site.cloud));
     Ok((identity.key.clone(), secrets.collect::<Result<_, _>>()?))
 }
 
@@ -221,8 +222,6 @@ pub(crate) fn check_distinct(entries: &[Entry]) -> Result<(), Problem> {
 
 pub(crate) fn check(spec: &AzureManagedControlPlaneSpec) -> Result<(), Problem> {
     patch::parse(managed_cluster::PATCHES, &spec.aso_managed_cluster_patches)?;
-    fields::text(&spec.ssh_public_key)
-        .map(|key| ssh::decode(managed_cluster::SSH_KEY, key))
-        .transpose()?;
+    text(&spec.ssh_public_key).map(|key| ssh::decode(managed_cluster::SSH_KEY, key)).transpose()?;
     Ok(())
 }

@@ -17,6 +17,16 @@ use crate::fields::{text, without_empty_text};
 
 pub(super) fn spec(site: &Site, ranges: &ClusterNetwork) -> Result<Value, Problem> {
     let (spec, name) = (&site.spec, site.id.name());
+    if spec.location.trim().is_empty() {
+        return Err(Problem::invalid(
+            "spec.location",
+            "is empty; name a region, such as westeurope",
+        ));
+    }
+    if name.len() > 63 || name.contains('.') {
+        let remedy = "is also the AKS cluster's name, so it takes up to 63 characters and no dot";
+        return Err(Problem::invalid("metadata.name", remedy));
+    }
     let node_group = format!("MC_{}_{name}_{}", site.group.name(), spec.location);
     let identity = spec.identity.clone().unwrap_or_default();
     let assigned = text(&identity.user_assigned_identity_resource_id)

@@ -10,6 +10,7 @@ use capaso_aso::status::{ManagedCluster, Tagged};
 use capaso_plan::{Child, Kind, Object, Observed, Problem, Verdict, keys};
 
 use crate::fields::text;
+use crate::identity::Cloud;
 use crate::names::segment;
 use crate::{Settings, tags};
 
@@ -37,6 +38,7 @@ impl Pins {
 
 pub(crate) struct Site {
     pub spec: AzureManagedControlPlaneSpec,
+    pub cloud: Cloud,
     pub subscription: String,
     pub group: ArmId,
     /// The managed cluster, and the ASO object that stands for it.
@@ -62,6 +64,7 @@ pub(crate) struct Network {
 impl Site {
     pub fn of(seen: &Observed, object: &Object, settings: &Settings) -> Result<Self, Problem> {
         let spec: AzureManagedControlPlaneSpec = object.spec()?;
+        let cloud = Cloud::named(text(&spec.azure_environment))?;
         let mut pins = Pins::of(object);
         let subscription = subscription(&spec, &mut pins, settings)?;
         let field = "spec.resourceGroupName";
@@ -93,7 +96,18 @@ impl Site {
             }
         }
         let preexisting = found.is_some();
-        Ok(Self { spec, subscription, group, id, cluster, preexisting, network, subnet, pins })
+        Ok(Self {
+            spec,
+            cloud,
+            subscription,
+            group,
+            id,
+            cluster,
+            preexisting,
+            network,
+            subnet,
+            pins,
+        })
     }
 
     /// An AKS kind at the API version that the spec picks.

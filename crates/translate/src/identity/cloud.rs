@@ -1,5 +1,7 @@
 //! The Azure clouds that `azureEnvironment` can name.
 
+use capaso_plan::{Problem, SecretData};
+
 pub(crate) struct Cloud {
     pub authority_host: &'static str,
     /// Resource Manager's endpoint and audience, where they are not ASO's default.
@@ -7,36 +9,41 @@ pub(crate) struct Cloud {
 }
 
 impl Cloud {
-    pub fn named(name: Option<&str>) -> Self {
+    const PUBLIC: Self =
+        Self { authority_host: "https://login.microsoftonline.com/", resource_manager: None };
+
+    /// The cloud of this name, in any case; the public one without a name.
+    pub fn named(name: Option<&str>) -> Result<Self, Problem> {
         let sovereign = |authority_host, endpoint, audience| Self {
             authority_host,
             resource_manager: Some((endpoint, audience)),
         };
-        match name {
-            Some("AzureUSGovernmentCloud") => sovereign(
+        Ok(match name.map(str::to_lowercase).as_deref() {
+            Some("azureusgovernmentcloud" | "azureusgovernment") => sovereign(
                 "https://login.microsoftonline.us/",
                 "https://management.usgovcloudapi.net/",
                 "https://management.core.usgovcloudapi.net/",
             ),
-            Some("AzureChinaCloud") => sovereign(
+            Some("azurechinacloud") => sovereign(
                 "https://login.chinacloudapi.cn/",
                 "https://management.chinacloudapi.cn/",
                 "https://management.core.chinacloudapi.cn/",
             ),
-            Some("AzureGermanCloud") => sovereign(
+            Some("azuregermancloud") => sovereign(
                 "https://login.microsoftonline.de/",
                 "https://management.microsoftazure.de/",
                 "https://management.core.cloudapi.de/",
             ),
-            _ => Self {
-                authority_host: "https://login.microsoftonline.com/",
-                resource_manager: None,
-            },
-        }
+            None | Some("azurepubliccloud" | "azurecloud") => Self::PUBLIC,
+            Some(_) => {
+                let remedy = "must be AzurePublicCloud, AzureUSGovernmentCloud or AzureChinaCloud";
+                return Err(Problem::invalid("spec.azureEnvironment", remedy));
+            }
+        })
     }
 
     /// The cloud that a user's own credential Secret names.
-    pub fn of_credential(credential: &capaso_plan::SecretData) -> Self {
+    pub fn of_credential(credential: &SecretData) -> Self {
         let host = credential.get("AZURE_AUTHORITY_HOST").map(|it| String::from_utf8_lossy(it));
         let named = |cloud: &Self| {
             host.as_ref().is_some_and(|it| {
@@ -45,7 +52,7 @@ impl Cloud {
         };
         let sovereign =
             ["AzureUSGovernmentCloud", "AzureChinaCloud"].map(|name| Self::named(Some(name)));
-        sovereign.into_iter().find(named).unwrap_or_else(|| Self::named(None))
+        sovereign.into_iter().flatten().find(named).unwrap_or(Self::PUBLIC)
     }
 
     /// The cloud's keys in a credential Secret. ASO rejects a Secret that has them unless it runs

@@ -56,6 +56,10 @@ impl Identity {
         subscription: &str,
         cloud: &Cloud,
     ) -> Result<Secret, Problem> {
+        let own_ids = [("tenantID", &self.spec.tenant_id), ("clientID", &self.spec.client_id)];
+        if let Some((field, _)) = own_ids.iter().find(|(_, id)| id.trim().is_empty()) {
+            return Err(self.invalid(field, "is empty, and ASO needs it; set it"));
+        }
         let mut data = self.proof(seen, settings)?;
         let ids = [
             ("AZURE_SUBSCRIPTION_ID", subscription),

@@ -45,6 +45,20 @@ pub(super) fn entry(
     };
     let id = site.id.nested("agentPools", checked_name(&name)?);
     let scaling = spec.scaling.as_ref().filter(|it| it.min_size.or(it.max_size).is_some());
+    // A patch may supply what is missing.
+    let unpatched = spec.aso_managed_clusters_agent_pool_patches.is_empty();
+    if unpatched && spec.sku.trim().is_empty() {
+        return Err(Problem::invalid(
+            "spec.sku",
+            "is empty; name a VM size, such as Standard_D2s_v5",
+        ));
+    }
+    if unpatched && scaling.is_some_and(|it| it.max_size.is_none()) {
+        return Err(Problem::invalid(
+            "spec.scaling.maxSize",
+            "is not set, and AKS needs it; set it",
+        ));
+    }
     let taints = spec.taints.iter().map(|it| format!("{}={}:{}", it.key, it.value, it.effect));
     let mut fields = without_empty_text(json!({
         "owner": names::owner(seen, MANAGED_CLUSTER, &site.id),
@@ -54,7 +68,7 @@ pub(super) fn entry(
         "count": pool.wish.replicas.unwrap_or(1),
         "orchestratorVersion": pool.version(),
         "enableAutoScaling": scaling.is_some(),
-        "minCount": scaling.map(|it| it.min_size),
+        "minCount": scaling.map(|it| it.min_size.unwrap_or(0)),
         "maxCount": scaling.map(|it| it.max_size),
         "scaleDownMode": spec.scale_down_mode,
         "scaleSetPriority": spec.scale_set_priority,
