@@ -8,13 +8,7 @@ use serde_json::{Value, json};
 use super::{Finding, list, metadata, schema, text};
 
 /// The folder here is a link to the repository's, which `cargo package` follows.
-macro_rules! embed {
-    ($($name:literal,)*) => {
-        &[$(($name, include_str!(concat!("aso-schemas/", $name, ".json")))),*]
-    };
-}
-
-const FILES: &[(&str, &str)] = embed![
+const FILES: &[(&str, &str)] = embed!["aso-schemas":
     "containerservice.azure.com/FleetsMember.v1api20250301",
     "containerservice.azure.com/MaintenanceConfiguration.v1api20240901",
     "containerservice.azure.com/MaintenanceConfiguration.v1api20250801",

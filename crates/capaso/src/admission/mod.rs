@@ -1,5 +1,12 @@
 //! The API server's verdict on an object, reached offline from the CRDs and policies that we ship.
 
+/// Pairs each name with the text of its JSON file in a folder beside this file.
+macro_rules! embed {
+    ($folder:literal: $($name:literal,)*) => {
+        &[$(($name, include_str!(concat!($folder, "/", $name, ".json")))),*]
+    };
+}
+
 mod aso;
 mod metadata;
 mod rules;
@@ -7,10 +14,26 @@ mod schema;
 
 use std::{fmt, sync::OnceLock};
 
-use capaso_api::KINDS;
 use serde_json::Value;
 
 pub use self::aso::check_aso;
+
+/// The CRDs without their prose and status, as `cargo xtask generate` writes them.
+const SCHEMAS: &[(&str, &str)] = embed!["schemas":
+    "AzureASOManagedCluster",
+    "AzureASOManagedClusterTemplate",
+    "AzureASOManagedControlPlane",
+    "AzureASOManagedControlPlaneTemplate",
+    "AzureASOManagedMachinePool",
+    "AzureASOManagedMachinePoolTemplate",
+    "AzureClusterIdentity",
+    "AzureManagedCluster",
+    "AzureManagedClusterTemplate",
+    "AzureManagedControlPlane",
+    "AzureManagedControlPlaneTemplate",
+    "AzureManagedMachinePool",
+    "AzureManagedMachinePoolTemplate",
+];
 
 /// One reason to refuse an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,21 +78,20 @@ pub fn check_schema(object: &Value) -> Vec<Finding> {
     crd_of(object).map(|crd| store(crd, object).1).unwrap_or_default()
 }
 
-/// Builds a kind's definition at first use, so that a command pays only for the kinds that it meets.
+/// A kind's served versions and their one schema, which are parsed at first use.
 fn crd_of(object: &Value) -> Option<&'static Value> {
-    static CRDS: [OnceLock<Value>; KINDS.len()] = [const { OnceLock::new() }; KINDS.len()];
+    static PARSED: [OnceLock<Value>; SCHEMAS.len()] = [const { OnceLock::new() }; SCHEMAS.len()];
     if text(object, "/apiVersion").split('/').next() != Some(capaso_api::GROUP) {
         return None;
     }
-    let (kind, crd) = KINDS.iter().zip(&CRDS).find(|(kind, _)| **kind == text(object, "/kind"))?;
-    Some(crd.get_or_init(|| serde_json::to_value(capaso_api::crd(kind)).unwrap_or_default()))
+    let wanted = text(object, "/kind");
+    let ((_, json), parsed) = SCHEMAS.iter().zip(&PARSED).find(|((kind, _), _)| *kind == wanted)?;
+    Some(parsed.get_or_init(|| serde_json::from_str(json).unwrap_or_default()))
 }
 
 fn schema_of<'a>(crd: &'a Value, object: &Value) -> Option<&'a Value> {
     let (_, version) = text(object, "/apiVersion").split_once('/')?;
-    let served =
-        list(crd, "/spec/versions").iter().find(|served| text(served, "/name") == version)?;
-    served.pointer("/schema/openAPIV3Schema")
+    crd.get("schema").filter(|_| list(crd, "/served").iter().any(|served| served == version))
 }
 
 /// The object as the server would store it, with its defaults, and what is wrong with its form.
@@ -95,4 +117,25 @@ fn text<'a>(value: &'a Value, pointer: &str) -> &'a str {
 
 fn list<'a>(value: &'a Value, pointer: &str) -> &'a [Value] {
     value.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_kind_is_judged_at_the_versions_that_it_serves() {
+        for crd in capaso_api::crds() {
+            let kind = &crd.spec.names.kind;
+            let refuses = |version: &str, path: &str| {
+                let api_version = format!("{}/{version}", capaso_api::GROUP);
+                let object = json!({"apiVersion": api_version, "kind": kind, "spec": {"typo": 1}});
+                check_schema(&object).iter().any(|finding| finding.path == path)
+            };
+            assert!(crd.spec.versions.iter().all(|it| refuses(&it.name, "spec.typo")), "{kind}");
+            assert!(refuses("v1alpha4", "apiVersion"), "{kind}");
+        }
+    }
 }

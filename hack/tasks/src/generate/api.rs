@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use super::aso_schemas::{drop_descriptions, print};
 use super::folder::Folder;
 use crate::root;
 
@@ -18,6 +19,20 @@ pub fn crds() -> Result<Folder> {
 
 pub fn policies() -> Result<Folder> {
     folder("manifests/policies", capaso_api::policies())
+}
+
+/// What the command line embeds. Deriving a schema takes longer than all the rest of a `render`.
+pub fn offline_schemas() -> Result<Folder> {
+    let mut files = BTreeMap::new();
+    for crd in capaso_api::crds() {
+        let served: Vec<_> = crd.spec.versions.iter().map(|version| &version.name).collect();
+        let mut schema = json!(crd.spec.versions.last())["schema"]["openAPIV3Schema"].take();
+        drop_descriptions(&mut schema);
+        schema["properties"].as_object_mut().context("a CRD has no fields")?.remove("status");
+        let text = print(&json!({"served": served, "schema": schema}), 0) + "\n";
+        files.insert(format!("{}.json", crd.spec.names.kind).into(), text);
+    }
+    Ok(Folder { path: root().join("crates/capaso/src/admission/schemas"), files })
 }
 
 /// One file for each name, in which a binding follows its policy.

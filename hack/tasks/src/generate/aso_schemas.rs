@@ -64,7 +64,7 @@ fn cut(spec: &Value, version: &str) -> Option<Schema> {
 }
 
 /// Follows the schema's own keywords, so that a field named `description` stays.
-fn drop_descriptions(schema: &mut Value) {
+pub fn drop_descriptions(schema: &mut Value) {
     let Some(keywords) = schema.as_object_mut() else {
         return;
     };
@@ -84,7 +84,7 @@ fn drop_descriptions(schema: &mut Value) {
 }
 
 /// JSON with one line for each field, so that a new ASO release gives a readable diff.
-fn print(value: &Value, depth: usize) -> String {
+pub fn print(value: &Value, depth: usize) -> String {
     match value.as_object() {
         Some(object) if has_fields(value) => {
             let line = |(key, inner): (&String, &Value)| match inner.as_object() {

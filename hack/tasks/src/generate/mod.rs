@@ -21,7 +21,7 @@ pub struct Options {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Part {
-    /// crds/, manifests/policies/ and docs/api.md, from crates/api
+    /// crds/, manifests/policies/, docs/api.md and the schemas of `capaso validate`, from crates/api
     Crds,
     /// aso-schemas/, from the pinned ASO; needs Go
     AsoSchemas,
@@ -31,7 +31,7 @@ pub fn run(options: &Options) -> Result<()> {
     let wanted = |part| options.part.is_none_or(|only| only == part);
     let mut folders = Vec::new();
     if wanted(Part::Crds) {
-        folders.extend([api::crds()?, api::policies()?]);
+        folders.extend([api::crds()?, api::policies()?, api::offline_schemas()?]);
     }
     if wanted(Part::AsoSchemas) {
         folders.push(aso_schemas::folder()?);
