@@ -14,3 +14,5 @@ pub const POLLER_ID: &str = "serviceoperator.azure.com/poller-resume-id";
 pub const POLLER_TOKEN: &str = "serviceoperator.azure.com/poller-resume-token";
 /// The generation that ASO last tried to PUT.
 pub const SENT_GENERATION: &str = "serviceoperator.azure.com/latest-reconciled-generation";
+/// The namespace of the ASO that took the object up. An ASO in any other leaves it alone.
+pub const OPERATOR: &str = "serviceoperator.azure.com/operator-namespace";

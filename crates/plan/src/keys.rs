@@ -70,3 +70,5 @@ pub const ASKED_POLICY: &str = "capaso/asked-policy";
 pub const KEPT_FOR: &str = "capaso/kept-for";
 /// A digest of the retry request and credential that the child was last tried with.
 pub const TRIED: &str = "capaso/tried";
+/// The UID that its owner had when it was last handed to ASO. A move gives the owner another.
+pub const OWNER_UID: &str = "capaso/owner-uid";

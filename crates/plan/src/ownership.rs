@@ -37,6 +37,8 @@ impl Verdict {
             Some("owned") => Some(Self::Owned),
             Some(_) => Some(Self::Brought),
             None if object.meta.annotations.has(keys::ARM_ID) => None,
+            // clusterctl has erased the verdict, and the `skip` that would tell of CAPZ's.
+            None if object.meta.annotations.has(keys::DELETE_FOR_MOVE) => Some(Self::Brought),
             None => {
                 let policy = object.annotation(keys::PRE_PAUSE_POLICY);
                 let policy = policy.or(object.annotation(annotation::POLICY)).unwrap_or_default();

@@ -41,8 +41,10 @@ pub(crate) fn pause(seen: &Observed) -> Vec<Write> {
         }
         writes.extend(edit.finish());
     }
-    // A move would copy a child that is being deleted without its deletion, and so bring it back.
-    if writes.is_empty() && !seen.children.iter().any(|child| child.object.meta.deleting) {
+    // A move would copy what is being deleted without its deletion, and so bring it back.
+    let deleting =
+        seen.owner.meta.deleting || seen.children.iter().any(|it| it.object.meta.deleting);
+    if writes.is_empty() && !deleting {
         let mut owner = Edit::of(&seen.owner);
         owner.annotate(keys::BLOCK_MOVE, None);
         writes.extend(owner.finish());

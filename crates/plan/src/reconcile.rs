@@ -97,6 +97,10 @@ fn run<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<Sta
         owner.finalizer(finalizer, true);
         owner.annotate(keys::BLOCK_MOVE, Some("true"));
     }
+    if let Some((writes, problem)) = remove::finish_move(seen) {
+        let writes = owner.finish().into_iter().chain(writes).collect();
+        return (Pass { writes, ..Pass::default() }, reporting(seen, problem));
+    }
     let plan = provider.translate(seen);
     match plan.and_then(|plan| converge::check_anchors(seen, &plan).map(|()| plan)) {
         Ok(plan) => follow(provider, seen, plan, owner),

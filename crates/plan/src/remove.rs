@@ -1,5 +1,7 @@
 //! Deleting children, in order, and from the live children alone.
 
+use std::sync::Arc;
+
 use capaso_aso::{Outcome, Policy, annotation, block_credential};
 
 use crate::converge::{self, Step};
@@ -81,6 +83,16 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
             }
         }
     }
+}
+
+/// After a move was given up, removes the objects that clusterctl had begun to delete. They no
+/// longer say what they stand for, so the plan has to make them anew.
+pub(crate) fn finish_move(seen: &Observed) -> Option<(Vec<Write>, Problem)> {
+    let is_erased = |child: &&Arc<Child>| child.object.meta.annotations.has(keys::DELETE_FOR_MOVE);
+    let mut erased = seen.children.iter().filter(is_erased).peekable();
+    let message = format!("{}: replacing it after an unfinished move", erased.peek()?.label());
+    let writes = erased.filter_map(|child| remove(seen, child, Turn::LetGo, &[]).write).collect();
+    Some((writes, Problem::waiting("Updating", message)))
 }
 
 /// Why ASO cannot delete a child, now or at its previous attempt.

@@ -64,6 +64,7 @@ pub(crate) fn create(
         (keys::VERDICT, unseen.then(|| Verdict::Owned.as_str().to_owned())),
         (keys::APPLIED, Some(spec.record(1))),
         (keys::TRIED, Some(attempt(seen, &entry.credential, retries))),
+        (keys::OWNER_UID, Some(seen.owner.meta.uid.to_string())),
         (keys::ADDED_KEYS, added_keys(entry)),
     ];
     for (key, value) in lifecycle.into_iter().chain(descriptive_annotations(entry)) {

@@ -71,6 +71,12 @@ pub(super) fn update(
     if applied || uninformed || premature {
         if applied {
             edit.annotate(keys::APPLIED, Some(&spec.record(generation)));
+            // A move numbers generations anew, and under `skip` no PUT corrects ASO's record.
+            let sent = child.object.annotation(annotation::SENT_GENERATION);
+            let sent = sent.and_then(|it| it.parse().ok()).map(|it| spec.record(it));
+            if users == Policy::Skip && sent.as_deref() == child.object.annotation(keys::APPLIED) {
+                edit.annotate(annotation::SENT_GENERATION, Some(&generation.to_string()));
+            }
         } else {
             let recorded = child.object.annotation(keys::PREREQUISITES);
             edit.annotate(keys::PREREQUISITES, recorded);
@@ -193,13 +199,23 @@ pub(super) fn attempt(seen: &Observed, credential: &str, retries: &[String]) -> 
 /// Makes ASO try a failed child again if it was asked to, or if its credential has changed. The
 /// next pass unblocks the credential.
 pub(crate) fn retry(seen: &Observed, child: &Child, retries: &[String], edit: &mut Edit) {
+    let credential = child.credential().unwrap_or_default();
+    // A moved object names the source's ASO, which may have run in another namespace.
+    let (object, uid) = (&child.object, &*seen.owner.meta.uid);
+    if child.is_blank()
+        && object.meta.annotations.has(annotation::OPERATOR)
+        && object.annotation(keys::OWNER_UID) != Some(uid)
+    {
+        edit.annotate(keys::OWNER_UID, Some(uid));
+        edit.annotate(annotation::OPERATOR, None);
+        edit.annotate(annotation::CREDENTIAL, Some(&block_credential(credential)));
+    }
     let stuck = child.has_failed()
         || (child.outcome == Outcome::NotFound
             && Verdict::on(&child.object) == Some(Verdict::Brought));
     if !stuck {
         return;
     }
-    let credential = child.credential().unwrap_or_default();
     let attempt = attempt(seen, credential, retries);
     if child.object.annotation(keys::TRIED) != Some(&attempt) {
         edit.annotate(keys::TRIED, Some(&attempt));
