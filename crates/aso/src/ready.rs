@@ -79,6 +79,13 @@ impl Report {
             "AzureResourceNotFound" => Outcome::NotFound,
             // Warnings in name only: ASO is waiting its turn.
             "WaitingForOwner" | "ReconciliationBlocked" => Outcome::Pending,
+            // Azure takes one operation at a time, and ASO tries again by itself.
+            "AnotherOperationInProgress"
+            | "RetryableErrorDueToAnotherOperation"
+            | "EtagMismatch" => Outcome::Pending,
+            "OperationNotAllowed" if ready.message.replace('-', " ").contains("in progress") => {
+                Outcome::Pending
+            }
             "Failed" if ready.message.contains(BLOCKED_MESSAGE) => Outcome::Pending,
             code => Outcome::Failed { code: code.to_owned(), message: ready.message.clone() },
         }
@@ -107,6 +114,14 @@ mod tests {
         let failed = Outcome::Failed { code: "QuotaExceeded".into(), message: "words".into() };
         assert_eq!(report("False", "Warning", "QuotaExceeded").outcome(2), failed);
         assert_eq!(report("False", "Warning", "WaitingForOwner").outcome(2), Outcome::Pending);
+    }
+
+    #[test]
+    fn a_busy_resource_is_no_failure() {
+        let mut busy = report("False", "Warning", "OperationNotAllowed");
+        assert!(matches!(busy.outcome(2), Outcome::Failed { .. }));
+        busy.conditions[0].message = "there's an in-progress update operation".into();
+        assert_eq!(busy.outcome(2), Outcome::Pending);
     }
 
     #[test]

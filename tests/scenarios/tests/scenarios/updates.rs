@@ -1,6 +1,6 @@
 //! Edits to a running cluster, by its user and by Azure.
 
-use capaso_scenarios::{CONTROL_PLANE, Manifest, POOL, World};
+use capaso_scenarios::{AsoOptions, CONTROL_PLANE, Manifest, Options, POOL, World};
 use serde_json::json;
 
 const MANAGED_CLUSTER: &str = "managedclusters.v1api20250801.containerservice.azure.com";
@@ -109,4 +109,23 @@ async fn an_edit_to_an_aso_object_is_undone_and_a_misspelt_patch_is_announced() 
     world.until_ready("ResourceGroup", "aks").await;
     world.until_ready(CONTROL_PLANE, "aks").await;
     world.assert_silent().await;
+}
+
+#[tokio::test]
+async fn asos_resync_causes_no_write() {
+    let aso = AsoOptions {
+        env: vec![("AZURE_SYNC_PERIOD".into(), "10s".into())],
+        ..AsoOptions::default()
+    };
+    let world = World::own_bed(Options { aso: Some(aso), ..Options::default() }).await;
+    Manifest::new(&world).provision(&world).await;
+    world.settle().await;
+    let writes = world.writes().len();
+
+    for id in [world.group_id("aks"), world.aks_id("aks", "aks"), world.pool_id("system")] {
+        let puts = world.changes_to(&id).len();
+        world.until_azure(|_| world.changes_to(&id).len() > puts).await;
+    }
+    world.settle().await;
+    assert_eq!(world.writes().split_off(writes), []);
 }
