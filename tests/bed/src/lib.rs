@@ -63,7 +63,7 @@ pub use crate::folder::repository;
 pub use crate::management::{ASO_KINDS, AsoOptions, Management, Options};
 pub use crate::objects::{Objects, Refusal};
 pub use crate::pod::{Pod, Program, Root};
-pub use crate::process::Process;
+pub use crate::process::{Process, suspend};
 pub use crate::runtime_extension::{HookCall, LIFECYCLE_HOOKS, RuntimeExtension};
 pub use crate::workload::Workload;
 

@@ -16,6 +16,12 @@ use nix::unistd::Pid;
 pub(crate) const PATIENCE: Duration = Duration::from_secs(180);
 pub(crate) const POLL: Duration = Duration::from_millis(100);
 
+/// Stops a child process where it is, or lets it go on.
+pub fn suspend(id: u32, suspended: bool) -> Result<()> {
+    let signal = if suspended { Signal::SIGSTOP } else { Signal::SIGCONT };
+    Ok(kill(Pid::from_raw(id.cast_signed()), signal)?)
+}
+
 /// A shell that runs a script when this is dropped, or when this process ends, even by SIGKILL.
 ///
 /// It waits on a pipe whose only writer we are, which the kernel closes either way. It leads a

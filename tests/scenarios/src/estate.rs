@@ -56,7 +56,8 @@ impl Estate {
         self.assert_azure_unchanged(world);
     }
 
-    /// Nothing was created, deleted, changed or refused, and what was at `skip` got no PUT.
+    /// Nothing was created, deleted or changed, and what was at `skip` got no PUT. ASO's repeated
+    /// PUTs may collide with each other, as at any resync, but are refused for nothing else.
     #[track_caller]
     pub fn assert_azure_unchanged(&self, world: &World) {
         let annotations = self.objects.values().map(|object| &object["annotations"]);
@@ -66,7 +67,8 @@ impl Estate {
             .collect();
         for call in world.changes().split_off(self.changes) {
             let is_skipped = skipped.iter().any(|id| id.eq_ignore_ascii_case(&call.id));
-            assert!(call.method == Method::PUT && call.status < 400 && !is_skipped, "{call:?}");
+            let is_valid = call.status < 400 || call.status == 409;
+            assert!(call.method == Method::PUT && is_valid && !is_skipped, "{call:?}");
         }
         let changed = json_patch::diff(&json!(self.resources), &json!(resources(world)));
         assert!(changed.is_empty(), "Azure changed by {changed}");

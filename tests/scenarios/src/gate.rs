@@ -1,4 +1,4 @@
-//! Stopping a client at a chosen request. clusterctl repeats a refused write for over half a minute.
+//! Stopping a client at a chosen request. clusterctl repeats a refused write, and so goes on later.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;

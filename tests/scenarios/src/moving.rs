@@ -29,9 +29,11 @@ impl World {
 }
 
 impl Move<'_> {
-    /// Waits until it has been refused at a gate.
+    /// Waits until it has been refused at a gate, and suspends it until the next wait, so that it
+    /// does not use up its attempts.
     pub async fn until_at(&mut self, gate: &Gate<'_>) {
         self.until_it_says(&gate.name).await;
+        self.suspend(true);
     }
 
     /// Waits until it has paused the source, and found `block-move` there.
@@ -50,6 +52,12 @@ impl Move<'_> {
         self.process.kill().await.or_fail();
     }
 
+    fn suspend(&self, suspended: bool) {
+        if let Some(id) = self.process.id() {
+            capaso_bed::suspend(id, suspended).or_fail();
+        }
+    }
+
     async fn until_it_says(&mut self, words: &str) {
         let said = self.read_until(Some(words)).await;
         let found = said.last().is_some_and(|line| line.contains(words));
@@ -58,6 +66,7 @@ impl Move<'_> {
 
     /// The next lines of its log, up to one with these words or to the end.
     async fn read_until(&mut self, words: Option<&str>) -> Vec<String> {
+        self.suspend(false);
         let read = async {
             let mut said = Vec::new();
             while let Some(line) = self.log.next_line().await.or_fail() {

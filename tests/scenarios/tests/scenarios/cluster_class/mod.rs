@@ -21,5 +21,5 @@ mod adoption;
 mod changes;
 mod flavors;
 mod hooks;
-mod topology;
+pub mod topology;
 mod two_clusters;
