@@ -6,6 +6,7 @@ mod command;
 mod fields;
 mod fixture;
 mod identity;
+mod movable;
 mod mutation;
 mod rendering;
 mod view;
