@@ -17,13 +17,16 @@ async fn pools_variables_and_the_class_itself_can_change(api: Api) {
         let pool = world.properties(&world.pool_id(name));
         assert_eq!((text(&pool["mode"]), text(&pool["vmSize"])), (mode, "Standard_D4s_v3"));
     }
-    for (name, value) in [("location", "westus2"), ("vmSize", "Standard_D2s_v3")] {
+    let size = (api == Api::Classic).then_some(("vmSize", "Standard_D2s_v3"));
+    for (name, value) in
+        [("location", "westus2"), ("resourceGroup", "other")].into_iter().chain(size)
+    {
         let refusal = topology.refusal(name, value).await;
         assert!(refusal.contains(name) && refusal.contains("cannot be changed"), "{refusal}");
     }
 
     replace_and_autoscale_a_pool(&world, &mut topology).await;
-    join_and_leave_a_fleet(&world, &mut topology).await;
+    join_and_leave_a_fleet(&world, api, &mut topology).await;
     rebase(&world, api, &mut topology).await;
     assert_eq!(world.writes_after_restart().await, []);
 }
@@ -48,6 +51,9 @@ async fn replace_and_autoscale_a_pool(world: &World, topology: &mut Topology<'_>
         json!([pool["enableAutoScaling"], pool["minCount"], pool["maxCount"], pool["count"]])
     };
 
+    let refusal = topology.refusal("autoscaling", json!({"minSize": 3, "maxSize": 2})).await;
+    assert!(refusal.contains("minSize must not be above maxSize"), "{refusal}");
+
     topology.pools()[1] = pool(Value::Null, Some([2, 5]));
     topology.apply().await;
     world.until_gone("MachinePool", "aks-pool1").await;
@@ -70,9 +76,15 @@ async fn replace_and_autoscale_a_pool(world: &World, topology: &mut Topology<'_>
     topology.pools()[1] = pool(3.into(), None);
     topology.converge().await;
     assert_eq!(scaling(), json!([false, null, null, 3]));
+
+    // Cluster API puts its default of 1 in place of the replicas that the topology gives up.
+    topology.pools()[1] = pool(Value::Null, Some([1, 5]));
+    topology.converge().await;
+    assert_eq!(scaling(), json!([true, 1, 5, 3]));
+    assert_eq!(world.get("MachinePool", "aks-batch").await["spec"]["replicas"], 3);
 }
 
-async fn join_and_leave_a_fleet(world: &World, topology: &mut Topology<'_>) {
+async fn join_and_leave_a_fleet(world: &World, api: Api, topology: &mut Topology<'_>) {
     let group = world.group_id("fleets");
     let fleet = format!("{group}/providers/Microsoft.ContainerService/fleets/all");
     let member = format!("{fleet}/members/aks");
@@ -87,6 +99,10 @@ async fn join_and_leave_a_fleet(world: &World, topology: &mut Topology<'_>) {
     topology.set("fleet", json!({"id": fleet, "group": "canary"})).converge().await;
     assert_eq!(world.properties(&member)["group"], "canary");
     assert_eq!(world.properties(&member)["clusterResourceId"], world.aks_id("aks", "aks"));
+    if api == Api::AsoNative {
+        let refusal = topology.refusal("fleet", json!({"id": format!("{fleet}2")})).await;
+        assert!(refusal.contains("remove fleet to leave"), "{refusal}");
+    }
 
     topology.set("fleet", Value::Null).apply().await;
     world.until_azure(|azure| azure.get(&member).is_none()).await;

@@ -2,10 +2,11 @@
 
 use std::fs;
 
-use capaso_scenarios::{ASO_POOL, World, upstream};
+use capaso_bed::repository;
+use capaso_scenarios::{ASO_POOL, World, condition, upstream};
 use serde_json::json;
 
-use super::topology::{Api, flavor, prepare, until_at_rest};
+use super::topology::{Api, Topology, flavor, prepare, until_at_rest};
 
 on_both_apis!(capzs_class_and_topology_run_and_upgrade_unchanged);
 async fn capzs_class_and_topology_run_and_upgrade_unchanged(api: Api) {
@@ -31,6 +32,100 @@ async fn capzs_class_and_topology_run_and_upgrade_unchanged(api: Api) {
     world.delete("Cluster", "aks").await;
     world.until_gone("Cluster", "aks").await;
     assert_eq!(world.resources().len(), 0);
+}
+
+on_both_apis!(a_first_cluster_comes_from_clusterctl_and_its_mistakes_can_be_mended);
+async fn a_first_cluster_comes_from_clusterctl_and_its_mistakes_can_be_mended(api: Api) {
+    let world = World::start().await;
+    prepare(&world).await;
+    let mut objects = world.parse(&generate(&world, &format!("{}-topology", api.name())).await);
+    assert!(objects.iter().any(|it| it["kind"] == "ClusterClass"));
+    let mut apply_with = async |name: &str, class: &str| {
+        let cluster = objects.iter_mut().find(|it| it["kind"] == "Cluster").unwrap();
+        let pools = json!([{"name": name, "class": class, "replicas": 1}]);
+        cluster["spec"]["topology"]["workers"]["machinePools"] = pools;
+        world.apply_all(&objects).await;
+    };
+
+    apply_with("my-pool", "default-worker").await;
+    world
+        .until_condition("Cluster", "aks", "TopologyReconciled", |it| {
+            it.message.contains("rename the pool my-pool")
+        })
+        .await;
+    assert!(world.list(api.control_plane()).await.is_empty());
+
+    apply_with("mine", "default-worker").await;
+    world
+        .until_condition(api.control_plane(), "aks", "Ready", |it| it.reason == "SystemPoolMissing")
+        .await;
+
+    apply_with("mine", "default-system").await;
+    until_at_rest(&world, "aks").await;
+    assert_eq!(world.properties(&world.pool_id("mine"))["mode"], "System");
+    world.until_condition("Cluster", "aks", "Available", |it| it.is_true()).await;
+    let bootstrap = world.list("KubeadmConfig").await.remove(0);
+    assert!(condition(&bootstrap, "Paused").is_true());
+    assert_eq!(bootstrap["status"]["dataSecretName"], json!(null), "no join token is issued");
+}
+
+/// What `clusterctl generate cluster` prints, from a repository that holds the flavors.
+async fn generate(world: &World, flavor: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let release = folder.path().join("infrastructure-capaso/v0.1.0");
+    fs::create_dir_all(&release).unwrap();
+    let manifests = repository().join("manifests");
+    let flavors = fs::read_dir(manifests.join("flavors")).unwrap().map(|it| it.unwrap().path());
+    for file in flavors.chain([manifests.join("clusterctl/metadata.yaml")]) {
+        fs::copy(&file, release.join(file.file_name().unwrap())).unwrap();
+    }
+    let url = release.join("infrastructure-components.yaml");
+    let provider = json!({"name": "capaso", "type": "InfrastructureProvider", "url": url});
+    let mut config = json!({"providers": [provider]});
+    for name in [
+        "ASO_CREDENTIAL_SECRET_NAME",
+        "AZURE_CLIENT_ID_USER_ASSIGNED_IDENTITY",
+        "AZURE_LOCATION",
+        "AZURE_NODE_MACHINE_TYPE",
+        "AZURE_SUBSCRIPTION_ID",
+        "AZURE_TENANT_ID",
+        "CLUSTER_IDENTITY_NAME",
+        "KUBERNETES_VERSION",
+    ] {
+        config[name] = world.variable(name).into();
+    }
+    let file = folder.path().join("clusterctl.yaml");
+    fs::write(&file, config.to_string()).unwrap();
+
+    let mut clusterctl = world.bed().management.clusterctl().unwrap();
+    clusterctl.args([
+        "generate",
+        "cluster",
+        "aks",
+        "--infrastructure=capaso:v0.1.0",
+        "--flavor",
+        flavor,
+    ]);
+    clusterctl.args(["--target-namespace", world.namespace(), "--config"]).arg(file);
+    let output = tokio::process::Command::from(clusterctl).kill_on_drop(true).output();
+    let output = world.within("clusterctl", output).await.unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The classic API has no field for a network's subscription, and would make one of that name.
+#[tokio::test]
+async fn the_classic_class_refuses_a_subnet_in_another_subscription() {
+    let world = World::start().await;
+    world.apply_all(&Api::Classic.class()).await;
+    let subnet = format!("{}/subnets/nodes", world.vnet_id("net", "hub")).replacen('0', "f", 1);
+    Topology::new(&world, Api::Classic, "aks").await.set("subnetID", subnet).apply().await;
+    world
+        .until_condition("Cluster", "aks", "TopologyReconciled", |it| {
+            it.message.contains("subnetID must be in the subscription")
+        })
+        .await;
+    assert!(world.list(Api::Classic.control_plane()).await.is_empty());
 }
 
 #[tokio::test]

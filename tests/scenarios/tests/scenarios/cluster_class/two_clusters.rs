@@ -1,7 +1,7 @@
 //! A class that is shared.
 
 use capaso_scenarios::World;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::topology::{Api, Topology, until_at_rest};
 
@@ -40,6 +40,11 @@ async fn a_class_of_placeholders_in_another_namespace_makes_two_clusters(api: Ap
     assert!(!json!(world.resources()).to_string().contains("replace_me"));
     let refusal = own.refusal("subnetID", "nodes").await;
     assert!(refusal.contains("subnetID") && refusal.contains("must be an ARM ID"), "{refusal}");
+    let refusal = guest.refusal("resourceGroup", Value::Null).await;
+    assert!(
+        refusal.contains("resourceGroup") && refusal.contains("cannot be changed"),
+        "{refusal}"
+    );
 
     let staying = azure.resources(&world.group_id("own"));
     world.delete("Cluster", "guest").await;
