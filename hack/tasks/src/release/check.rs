@@ -1,8 +1,8 @@
 //! `release --check`: away from the checkout, capaso installs itself and provisions a cluster.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use capaso_bed::{Bed, Controller, Program, Root, manifest, network};
@@ -18,8 +18,8 @@ pub const IMAGE: &str = "image";
 const FROM_GIT: &str = "from-git";
 const FROM_PACKAGES: &str = "from-packages";
 
-/// `scratch` holds the unpacked image.
-pub fn run(scratch: &Path) -> Result<()> {
+/// `scratch` holds the unpacked image, and `tasks` is this program.
+pub fn run(scratch: &Path, tasks: &Path) -> Result<()> {
     capaso_bed::Options::default().fetch_tools()?;
     let url = format!("file://{}", root().display());
     cargo::run(install(scratch, FROM_GIT).args(["--git", &url, "capaso"]))
@@ -28,7 +28,7 @@ pub fn run(scratch: &Path) -> Result<()> {
     cargo::run(install(scratch, FROM_PACKAGES).args(["--path", "."]).current_dir(package))
         .context("cannot install from `cargo package`'s output")?;
 
-    match network::isolated(env::current_exe()?) {
+    match network::isolated(tasks) {
         Some(mut again) => cargo::run(again.args(["release", "--provision-from"]).arg(scratch)),
         None => provision(scratch),
     }

@@ -51,6 +51,8 @@ pub fn run(options: &Options) -> Result<()> {
     if let Some(folder) = &options.provision_from {
         return check::provision(folder);
     }
+    // Asked for later, the path would be lost if a build had replaced this program meanwhile.
+    let tasks = std::env::current_exe()?;
     // Before the long build, so that a wrong argument shows at once.
     let (image, _) = image::qualify(&options.image)?;
     let aso = options.with_aso.as_deref().map(aso::Bundle::read).transpose()?;
@@ -86,7 +88,7 @@ pub fn run(options: &Options) -> Result<()> {
     let kibibytes = fs::metadata(&archive)?.len() / 1024;
     println!("image:                 {} ({kibibytes} KiB)", archive.display());
     if options.check {
-        check::run(scratch.path())?;
+        check::run(scratch.path(), &tasks)?;
     }
     Ok(())
 }
