@@ -134,7 +134,14 @@ impl ApiServer {
     /// Creates CRDs, and waits until all their versions are served.
     pub async fn install_crds(&self, crds: &[Value]) -> Result<()> {
         let objects = self.objects()?;
-        futures::future::try_join_all(crds.iter().map(|crd| objects.create(crd))).await?;
+        for created in futures::future::join_all(crds.iter().map(|crd| objects.create(crd))).await {
+            // On a busy machine a large one times out, and the client's next attempt finds it there.
+            if let Err(error) = created
+                && !matches!(error.downcast_ref(), Some(crate::Refusal { code: 409, .. }))
+            {
+                return Err(error);
+            }
+        }
         let kinds: Vec<_> = crds.iter().flat_map(crd::served_kinds).collect();
         objects.until_served(&kinds).await
     }
