@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use capaso_api::AzureManagedControlPlaneSpec;
+use capaso_api::{AzureManagedControlPlaneSpec, TEMPLATE_ANNOTATION};
 use capaso_aso::ArmId;
 use capaso_aso::kind::{AsoKind, MANAGED_CLUSTER};
 use capaso_aso::status::{ManagedCluster, Tagged};
@@ -14,9 +14,6 @@ use crate::identity::Cloud;
 use crate::names::segment;
 use crate::{Settings, tags};
 
-/// The template that the topology controller made an object from. CAPZ defaults names on the
-/// template, so a class's clusters get the template's name.
-pub(crate) const CLONED_FROM: &str = "cluster.x-k8s.io/cloned-from-name";
 /// The pin of a cluster that was there before: the subnet of its pools, if they have one.
 const ADOPTED: &str = "adopted";
 
@@ -168,7 +165,7 @@ fn network(
         return Ok(None);
     }
     let subnet = vnet.subnet.clone().unwrap_or_default();
-    let template = object.annotation(CLONED_FROM);
+    let template = object.annotation(TEMPLATE_ANNOTATION);
 
     // The schema fills in the range of any block that is there, so overlay's default reaches only
     // a block that is left out.

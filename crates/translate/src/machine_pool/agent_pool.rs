@@ -1,13 +1,13 @@
 //! The fields of a ManagedClustersAgentPool, as the pool's spec gives them.
 
-use capaso_api::{AzureManagedMachinePoolSpec, LinuxOsConfig};
+use capaso_api::{AzureManagedMachinePoolSpec, LinuxOsConfig, TEMPLATE_ANNOTATION};
 use capaso_aso::kind::{AGENT_POOL, MANAGED_CLUSTER};
 use capaso_aso::{ArmId, reference};
 use capaso_plan::{Entry, Observed, Problem};
 use serde_json::{Value, json};
 
 use crate::aks::Pool;
-use crate::control_plane::site::{CLONED_FROM, Pins, Site, credential_name};
+use crate::control_plane::site::{Pins, Site, credential_name};
 use crate::fields::{text, without_empty_text};
 use crate::names;
 
@@ -39,7 +39,7 @@ pub(super) fn entry(
     spec: &AzureManagedMachinePoolSpec,
     pins: &mut Pins,
 ) -> Result<Entry, Problem> {
-    let name = match pool.object.annotation(CLONED_FROM) {
+    let name = match pool.object.annotation(TEMPLATE_ANNOTATION) {
         Some(template) => pins.or_default("spec.name", text(&spec.name), template),
         None => text(&spec.name).unwrap_or(&pool.object.key.name).to_owned(),
     };

@@ -131,10 +131,19 @@ async fn an_unreachable_api_server_holds_up_only_the_provider_ids() {
 }
 
 #[tokio::test]
-async fn a_bootstrap_secret_is_never_read() {
+async fn helms_nulls_are_unset_fields_and_a_bootstrap_secret_is_never_read() {
     let world = World::start().await;
     let bootstrap =
         json!({"spec": {"template": {"spec": {"bootstrap": {"dataSecretName": "nothing"}}}}});
-    Manifest::new(&world).edit("MachinePool", bootstrap).provision(&world).await;
+    let mut manifest = Manifest::new(&world).edit("MachinePool", bootstrap);
+    for object in &mut manifest.objects {
+        let fields: &[&str] = match text(&object["kind"]) {
+            CONTROL_PLANE => &["additionalTags", "virtualNetwork", "extensions", "sshPublicKey"],
+            POOL => &["nodeLabels", "taints", "scaling", "availabilityZones"],
+            _ => &[],
+        };
+        fields.iter().for_each(|field| object["spec"][field] = json!(null));
+    }
+    manifest.provision(&world).await;
     assert!(world.requests().iter().all(|request| request.name != "nothing"));
 }
