@@ -1,14 +1,16 @@
 //! Moves that meet a crash, a deletion or a slow API server, or that stop half way.
 
-use capaso_scenarios::{CONTROL_PLANE, Estate, Manifest, Method, POOL, World, condition};
+use capaso_scenarios::{CONTROL_PLANE, Estate, Manifest, Method, POOL, World, condition, text};
 use serde_json::{Value, json};
 
 use super::{
-    NAMESPACE_CREDENTIAL, POLICY, assert_moved, delete, remove_spare, seed_network, until_paused,
+    NAMESPACE_CREDENTIAL, POLICY, assert_moved, delete, name, remove_spare, seed_network,
+    until_paused,
 };
 
 const AGENT_POOL: &str = "ManagedClustersAgentPool";
 const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
+const DELETE_FOR_MOVE: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
 /// What no Cluster owns.
 const CREDENTIALS: [&str; 2] = ["AzureClusterIdentity/identity", "Secret/aso-credential"];
 /// Matches clusterctl's last request for an object that it deletes.
@@ -53,13 +55,8 @@ async fn a_move_outlasts_capaso_at_both_ends_and_can_be_run_again() {
 
     resume(&source).await;
     target.controller().kill();
-    let copied = source
-        .gate(
-            "UPDATE",
-            "managedclustersagentpools",
-            "'clusterctl.cluster.x-k8s.io/delete-for-move' in object.metadata.annotations",
-        )
-        .await;
+    let erasing = format!("'{DELETE_FOR_MOVE}' in object.metadata.annotations");
+    let copied = source.gate("UPDATE", "managedclustersagentpools", &erasing).await;
     let group_deleted = source.gate("UPDATE", "resourcegroups", FINALIZERS_GO).await;
     let owner_deleted = source.gate("UPDATE", "azuremanagedcontrolplanes", FINALIZERS_GO).await;
     let mut moving = source.start_move(&target);
@@ -122,6 +119,31 @@ async fn a_move_can_be_given_up_though_it_has_begun_to_delete() {
     resume(&source).await;
     estate.assert_intact(&source).await;
     delete(&source, &brought).await;
+}
+
+/// Race 11, from the other side.
+#[tokio::test]
+async fn a_move_that_stopped_while_deleting_can_be_finished_by_hand() {
+    let source = World::start().await;
+    let target = source.twin().await;
+    Manifest::aso_native(&source).provision(&source).await;
+    let estate = Estate::of(&source).await;
+
+    let deleted = source.gate("UPDATE", "azureasomanagedmachinepools", FINALIZERS_GO).await;
+    let mut moving = source.start_move(&target);
+    moving.until_at(&deleted).await;
+    moving.kill().await;
+    deleted.open().await;
+
+    let marked = |it: &&Value| it["metadata"]["annotations"][DELETE_FOR_MOVE].is_string();
+    for object in source.everything().await.iter().filter(marked) {
+        let (kind, patch) = (text(&object["kind"]), json!({"metadata": {"finalizers": null}}));
+        // ASO may have released its own by now.
+        source.objects().patch(kind, source.namespace(), name(object), &patch).await.ok();
+    }
+    remove_spare(&source, &["Secret/credential"]).await;
+    target.set_paused("aks", false).await;
+    estate.assert_intact(&target).await;
 }
 
 /// Races 10 and 6.
