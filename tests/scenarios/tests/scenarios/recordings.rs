@@ -106,8 +106,8 @@ async fn play(case: &str, folder: &Path) -> Vec<String> {
     let random_key = input.contains("sshPublicKey: \"\"") || input.contains("sshPublicKey: ''");
     let mut differences = compare(&world, &recorded);
     differences.retain(|(path, _)| {
-        !(random_key && path.ends_with(".keyData"))
-            && !DELIBERATE.iter().any(|(name, ending)| *name == case && path.ends_with(ending))
+        let random = random_key && path.ends_with(".keyData");
+        !random && !DELIBERATE.iter().any(|(name, ending)| *name == case && path.ends_with(ending))
     });
     differences.into_iter().map(|(path, what)| format!("{path}: {what}")).collect()
 }
@@ -186,9 +186,9 @@ fn within(
     match part {
         Value::Object(fields) => {
             let compared = fields.iter().filter(|(name, field)| {
-                !MADE_UP.contains(&name.as_str())
-                    && !(*name == "id" && fields.contains_key("name"))
-                    && !(*name == "osDiskSizeGB" && **field == 0)
+                let inline_id = *name == "id" && fields.contains_key("name");
+                let default_disk = *name == "osDiskSizeGB" && **field == 0;
+                !(MADE_UP.contains(&name.as_str()) || inline_id || default_disk)
             });
             compared.for_each(|(name, field)| {
                 within(field, &whole[name], &format!("{path}.{name}"), verb, differences)

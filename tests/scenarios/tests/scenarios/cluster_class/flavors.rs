@@ -3,7 +3,7 @@
 use std::fs;
 
 use capaso_bed::repository;
-use capaso_scenarios::{ASO_POOL, World, condition, upstream};
+use capaso_scenarios::{ASO_POOL, Method, World, condition, upstream};
 use serde_json::json;
 
 use super::topology::{Api, Topology, flavor, prepare, until_at_rest};
@@ -111,6 +111,27 @@ async fn generate(world: &World, flavor: &str) -> String {
     let output = world.within("clusterctl", output).await.unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
+}
+
+#[tokio::test]
+async fn on_the_aso_native_class_a_size_that_azure_refuses_can_be_corrected() {
+    let world = World::start().await;
+    let id = world.aks_id("aks", "aks");
+    let refusing = world.azure().fail(Method::PUT, &id, 400, "VMSizeNotSupported", "no such size");
+    world.apply_all(&Api::AsoNative.class()).await;
+    let mut topology = Topology::new(&world, Api::AsoNative, "aks").await;
+    topology.set("vmSize", "Standard_Typo").apply().await;
+    let kind = Api::AsoNative.control_plane();
+    world.until_condition(kind, "aks", "Ready", |it| it.message.contains("no such size")).await;
+
+    // The pools change one after the other, and Azure would refuse a cluster with either left.
+    world.controller().kill();
+    topology.set("vmSize", "Standard_D4s_v3").apply().await;
+    world.until_list(ASO_POOL, |all| !json!(all).to_string().contains("Standard_Typo")).await;
+    drop(refusing);
+    world.restart_controller().await;
+    world.until_running("aks").await;
+    assert_eq!(world.properties(&world.pool_id("pool1"))["vmSize"], "Standard_D4s_v3");
 }
 
 /// The classic API has no field for a network's subscription, and would make one of that name.
