@@ -11,6 +11,7 @@ use capaso_engine::lease::Lease;
 use capaso_engine::{Config, Engine, Keep, KnownKind, probes};
 use capaso_plan::{Kind, Provider, Token, TokenRequest};
 use capaso_translate::{Settings, kinds};
+use clap::ArgAction::Set;
 use futures::FutureExt;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -38,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "VALUE")]
     watch_filter: Option<String>,
     /// Act only while holding the lease, so that several replicas can run.
-    #[arg(long, num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = clap::ArgAction::Set)]
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = Set)]
     leader_elect: bool,
     /// Where the lease is. Without it: the namespace of the pod or of the kubeconfig's context.
     #[arg(long, env = "POD_NAMESPACE", value_name = "NAMESPACE")]
@@ -56,11 +57,11 @@ pub struct Args {
     #[arg(long, default_value = "/etc/capaso/certificates", value_name = "FOLDER")]
     certificate_folder: PathBuf,
     /// Fetch Entra tokens for clusters without local accounts. No other call leaves for Azure.
-    #[arg(long)]
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = Set)]
     entra_tokens: bool,
     /// Put the endpoints of a cluster's azureEnvironment into its credential Secret. ASO must run
     /// with ALLOW_MULTI_ENV_MANAGEMENT.
-    #[arg(long)]
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = Set)]
     cloud_endpoints: bool,
     /// The subscription of control planes that name none.
     #[arg(long, env = "AZURE_SUBSCRIPTION_ID", value_name = "ID")]

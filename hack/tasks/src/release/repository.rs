@@ -24,6 +24,9 @@ const ABOVE_CAPZ: u64 = 100;
 const SETTINGS: &[&str] = &[
     "--feature-gates=MachinePool=${EXP_MACHINE_POOL:=true},ASOAPI=${EXP_ASO_API:=true}",
     "--identity-secret-namespaces=${CAPASO_IDENTITY_SECRET_NAMESPACES:= }",
+    "--entra-tokens=${CAPASO_ENTRA_TOKENS:=false}",
+    "--cloud-endpoints=${CAPASO_CLOUD_ENDPOINTS:=false}",
+    "--default-subscription=${CAPASO_DEFAULT_SUBSCRIPTION:= }",
     "--namespace=${CAPASO_WATCH_NAMESPACES:= }",
     "--watch-filter=${CAPASO_WATCH_FILTER:= }",
     "--log-level=${CAPASO_LOG_LEVEL:=info}",

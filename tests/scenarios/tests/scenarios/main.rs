@@ -3,7 +3,6 @@
 mod admission;
 mod aso_native;
 mod bed;
-mod install;
 mod cluster_class;
 mod controller;
 mod deletion;
@@ -11,6 +10,7 @@ mod existing;
 mod failures;
 mod fleet;
 mod identity;
+mod install;
 mod lifecycle;
 mod moving;
 mod recordings;

@@ -275,10 +275,7 @@ async fn init_brings_aso_too_and_an_upgrade_keeps_its_crds_and_azure() {
     };
     tokio::time::timeout(Duration::from_secs(180), aso_has_repeated_every_put).await.unwrap();
     site.bed.until_running(&controller).await.unwrap();
-    // A new ASO sends all its PUTs at once, and the status shows those that Azure makes wait.
-    let mut changes = writes(&controller).await;
-    changes.retain(|write| !write.resource.ends_with("/status") && write.resource != "events");
-    assert_eq!(changes, []);
+    assert_eq!(writes(&controller).await, []);
     assert_eq!(site.azure(), azure);
     assert_eq!(aso_crds().await, crds);
     site.scale(&controller).await;
