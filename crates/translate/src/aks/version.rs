@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use capaso_plan::{Child, Entry, Problem};
+use capaso_plan::{Child, Entry, Object, Problem};
 use serde_json::Value;
 
 use crate::fields;
@@ -53,6 +53,15 @@ fn settle(entry: &mut Entry, child: &Child, [wish, fact]: [&str; 2], automatic: 
     };
     if !send {
         fields::set(&mut entry.spec, wish, Value::Null);
+    }
+}
+
+/// Raises a pool's wish to the version that a channel has led the control plane to.
+pub(crate) fn follow_channel(entry: &mut Entry, control_plane: &Object) {
+    let status: Value = control_plane.status();
+    let Some(reached) = status["autoUpgradeVersion"].as_str() else { return };
+    if entry.spec["orchestratorVersion"].as_str().is_none_or(|it| compare(it, reached).is_lt()) {
+        fields::set(&mut entry.spec, "orchestratorVersion", without_v(reached).into());
     }
 }
 

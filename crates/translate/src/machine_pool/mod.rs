@@ -59,6 +59,10 @@ impl Provider for MachinePool {
                 existing::follow(&mut entry.spec, &azures, &agent_pool::CREATE_ONLY);
             }
         }
+        // As with CAPZ. Adopting a cluster, though, must not upgrade its pools.
+        if !site.preexisting {
+            aks::version::follow_channel(&mut entry, &control_plane);
+        }
         patch::apply(PATCHES, &spec.aso_managed_clusters_agent_pool_patches, &mut entry)?;
         if let Some(child) = child {
             // All that a first pool has is of our own sending.
