@@ -10,6 +10,9 @@ apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
 kind: AzureClusterIdentity
 metadata:
   name: hello
+  labels:
+    # Has `clusterctl move` take the identity along with its clusters.
+    clusterctl.cluster.x-k8s.io/move: "true"
 spec:
   type: WorkloadIdentity
   tenantID: 11111111-1111-1111-1111-111111111111
