@@ -92,7 +92,7 @@ impl View for Lookup<'_> {
             .flat_map(|kind| self.engine.scopes(kind))
             .for_each(|scope| self.require(scope));
         self.depend_on(term);
-        let found = self.cache.store.find(term).filter(|object| kinds.contains(&object.key.kind));
+        let found = self.cache.store.find(kinds, term);
         Box::new(found.inspect(|object| self.require_current(&object.key)).cloned())
     }
 

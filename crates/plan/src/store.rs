@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::{Key, Object, Term};
+use crate::{Key, Kind, Object, Term};
 
 #[derive(Default)]
 pub struct Store {
@@ -16,9 +16,14 @@ impl Store {
         self.objects.get(key)
     }
 
-    /// The objects that answer `term`, in the order of their keys.
-    pub fn find(&self, term: Term) -> impl Iterator<Item = &Arc<Object>> {
-        self.index.get(&term).into_iter().flatten().filter_map(|key| self.objects.get(key))
+    /// The objects of `kinds` that answer `term`, in the order of their keys.
+    pub fn find<'a>(
+        &'a self,
+        kinds: &'a [Kind],
+        term: Term,
+    ) -> impl Iterator<Item = &'a Arc<Object>> {
+        let keys = self.index.get(&term).into_iter().flatten();
+        keys.filter(|key| kinds.contains(&key.kind)).filter_map(|key| self.objects.get(key))
     }
 
     /// Every object, in no order.

@@ -111,7 +111,7 @@ fn taint(value: &Value) -> (&str, &str) {
 /// What sending `spec` would change, in words. Settings that may hold secrets are only named.
 pub(crate) fn changes(spec: &Value, status: &Value) -> Vec<String> {
     let differing = fields::leaves(spec).into_iter().filter_map(|(path, wanted)| {
-        let azures = path.iter().fold(status, |value, name| &value[name]);
+        let azures = fields::at(status, &path);
         let unreadable =
             matches!(path[..], ["owner" | "azureName" | "operatorSpec", ..] | [.., "armId"]);
         if unreadable || fields::agrees(wanted, azures) {

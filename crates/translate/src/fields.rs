@@ -13,6 +13,11 @@ pub(crate) fn get<'a>(spec: &'a Value, path: &str) -> &'a Value {
     path.split('.').fold(spec, |value, name| &value[name])
 }
 
+/// As [`get`], for a path from [`leaves`], whose names may hold dots.
+pub(crate) fn at<'a>(spec: &'a Value, path: &[&str]) -> &'a Value {
+    path.iter().fold(spec, |value, name| &value[name])
+}
+
 /// Sets the value at a path. Null removes it, along with the blocks that this leaves empty.
 pub(crate) fn set(spec: &mut Value, path: &str, value: Value) {
     if !spec.is_object() {

@@ -39,10 +39,9 @@ pub(crate) fn turn_off(entry: &mut Entry, child: &Child) {
         return;
     }
     let (live, status): (Value, Value) = (child.live_spec(), child.observed().unwrap_or_default());
-    let at = |value: &Value, path: &[&str]| path.iter().fold(value, |it, name| &it[name]).clone();
     let mut gone = fields::leaves(&live);
     gone.retain(|(path, _)| {
-        at(&entry.spec, path).is_null() && !path.iter().any(|name| HARMLESS.contains(name))
+        fields::at(&entry.spec, path).is_null() && !path.iter().any(|name| HARMLESS.contains(name))
     });
 
     let mut off: Vec<&[&str]> = Vec::new();
@@ -55,7 +54,7 @@ pub(crate) fn turn_off(entry: &mut Entry, child: &Child) {
     // A value that Azure never took, such as one that it refused, is not kept either.
     let kept = gone.iter().filter(|(path, _)| {
         !off.iter().any(|block| path.starts_with(block))
-            && (!at(&status, path).is_null() || child.has_reached_azure())
+            && (!fields::at(&status, path).is_null() || child.has_reached_azure())
     });
     let kept: Vec<String> = kept.map(|(path, _)| path.join(".")).collect();
     if !kept.is_empty() {

@@ -74,7 +74,7 @@ impl View for Files {
         kinds: &'a [Kind],
         term: Term,
     ) -> Box<dyn Iterator<Item = Arc<Object>> + 'a> {
-        Box::new(self.store.find(term).filter(|object| kinds.contains(&object.key.kind)).cloned())
+        Box::new(self.store.find(kinds, term).cloned())
     }
 
     fn serves(&self, _kind: &Kind, _version: &str) -> bool {

@@ -137,7 +137,8 @@ impl Rendering {
                 annotations.retain(|key, _| !key.starts_with(keys::PREFIX));
             }
             // Only a warning, since a newer ASO may take more. Admission has judged declared objects.
-            for finding in admission::check_aso(&object).into_iter().filter(|_| !entry.declared) {
+            let findings = if entry.declared { Vec::new() } else { admission::check_aso(&object) };
+            for finding in findings {
                 let message = format!("in its {}, {finding}", child.label());
                 self.remarks.push(Remark::warning(document, message));
             }

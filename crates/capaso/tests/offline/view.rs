@@ -113,7 +113,7 @@ impl View for Memory {
         kinds: &'a [Kind],
         term: Term,
     ) -> Box<dyn Iterator<Item = Arc<Object>> + 'a> {
-        Box::new(self.store.find(term).filter(|object| kinds.contains(&object.key.kind)).cloned())
+        Box::new(self.store.find(kinds, term).cloned())
     }
 
     fn serves(&self, _kind: &Kind, _version: &str) -> bool {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use capaso_aso::kind::{AGENT_POOL, MANAGED_CLUSTER};
 use capaso_aso::status::{AgentPool, ManagedCluster};
 use capaso_aso::{Outcome, annotation};
-use capaso_plan::{Child, Entry, Intent, Kind, Object, Observed, Problem, Teardown};
+use capaso_plan::{Child, Entry, Intent, Kind, Object, Observed, Plan, Problem, Teardown, keys};
 use serde_json::{Value, json};
 
 use super::{Pool, version};
@@ -27,6 +27,25 @@ pub(crate) fn was_sent(seen: &Observed, cluster: &Child) -> bool {
 
 fn is_system(spec: &Value) -> bool {
     spec["mode"] == "System"
+}
+
+/// The cluster's pools of a kind that may go inline, each as `translate` gives it. A retry request
+/// on any of them also counts for the cluster.
+pub(crate) fn candidates(
+    seen: &Observed,
+    plan: &mut Plan,
+    kind: Kind,
+    finalizer: &str,
+    translate: impl Fn(&Pool) -> Result<Entry, Problem>,
+) -> Vec<(Pool, Result<Entry, Problem>)> {
+    let mut candidates = Vec::new();
+    // Without its finalizer, a pool's owner could go and leave the pool behind.
+    for pool in Pool::all(seen, kind).into_iter().filter(|it| it.object.has_finalizer(finalizer)) {
+        plan.retries.extend(pool.object.annotation(keys::RETRY).map(str::to_owned));
+        let translated = translate(&pool);
+        candidates.push((pool, translated));
+    }
+    candidates
 }
 
 /// Puts the first pools into a managed cluster's entry, if it needs them. An error says why there

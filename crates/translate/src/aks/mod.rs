@@ -11,7 +11,7 @@ pub(crate) mod version;
 use std::sync::Arc;
 
 use capaso_api::capi::{ClusterSpec, MachinePoolSpec};
-use capaso_plan::{Kind, Object, Observed, Problem};
+use capaso_plan::{Entry, Key, Kind, Object, Observed, Problem};
 
 /// The control plane, of this kind, of the owner's Cluster.
 pub(crate) fn control_plane(seen: &Observed, kind: &Kind) -> Result<Arc<Object>, Problem> {
@@ -25,6 +25,12 @@ pub(crate) fn control_plane(seen: &Observed, kind: &Kind) -> Result<Arc<Object>,
         let message = format!("waiting for {} {} to exist", kind.name, reference.name);
         Problem::waiting("WaitingForControlPlane", message)
     })
+}
+
+/// Why a managed cluster that an object in another namespace owns is left alone.
+pub(crate) fn owned_elsewhere(cluster: &Entry, other: &Key) -> Problem {
+    let message = format!("{} belongs to {other}; use another resource group or name", cluster.id);
+    Problem::failed("OwnedElsewhere", message)
 }
 
 /// A MachinePool and the infrastructure object that it refers to.

@@ -50,11 +50,7 @@ impl Provider for ControlPlane {
         });
         let usable = child
             .filter(|it| it.exists() && elsewhere.is_none() && Verdict::on(&it.object).is_some());
-        let is_ours = elsewhere.map_or(Ok(()), |other| {
-            let message =
-                format!("{} belongs to {other}; use another resource group or name", cluster.id);
-            Err(Problem::failed("OwnedElsewhere", message))
-        });
+        let is_ours = elsewhere.map_or(Ok(()), |other| Err(aks::owned_elsewhere(&cluster, &other)));
         plan.conditions.push((resources::CONDITION, is_ours.and(has_system_pool)));
         self.report(seen, &mut plan, &cluster, usable);
 
@@ -168,15 +164,8 @@ fn complete(
         version::settle_cluster(entry, child);
     }
     Ok(inline::add_first_pools(entry, child, || {
-        let pools = Pool::all(seen, kinds::ASO_MACHINE_POOL).into_iter();
-        let pools = pools.filter(|pool| pool.object.has_finalizer(CLUSTER_FINALIZER));
-        let pools = pools.inspect(|it| {
-            plan.retries.extend(it.object.annotation(keys::RETRY).map(str::to_owned))
-        });
-        pools
-            .map(|pool| (machine_pool::first_spec(seen, &pool), pool))
-            .map(|(entry, pool)| (pool, entry))
-            .collect()
+        let translate = |pool: &Pool| machine_pool::first_spec(seen, pool);
+        inline::candidates(seen, plan, kinds::ASO_MACHINE_POOL, CLUSTER_FINALIZER, translate)
     }))
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::profiles;
 use super::site::{Site, wants_adoption};
-use crate::aks::{Pool, inline, kubeconfig, status, version};
+use crate::aks::{self, Pool, inline, kubeconfig, status, version};
 use crate::{existing, fields, kinds, machine_pool, names, patch, removed, ssh, tags};
 
 pub(super) const PATCHES: &str = "spec.asoManagedClusterPatches";
@@ -58,16 +58,8 @@ pub(super) fn entry(seen: &Observed, site: &Site, plan: &mut Plan) -> Result<Ent
         version::settle_cluster(&mut entry, child);
     }
     let has_system_pool = inline::add_first_pools(&mut entry, child, || {
-        let pools = Pool::all(seen, kinds::MACHINE_POOL).into_iter();
-        // Without its finalizer, a pool's owner could go and leave the pool behind.
-        let pools = pools.filter(|pool| pool.object.has_finalizer(machine_pool::FINALIZER));
-        let pools = pools.inspect(|it| {
-            plan.retries.extend(it.object.annotation(keys::RETRY).map(str::to_owned))
-        });
-        pools
-            .map(|pool| (machine_pool::first_spec(seen, site, &pool), pool))
-            .map(|(entry, pool)| (pool, entry))
-            .collect()
+        let translate = |pool: &Pool| machine_pool::first_spec(seen, site, pool);
+        inline::candidates(seen, plan, kinds::MACHINE_POOL, machine_pool::FINALIZER, translate)
     });
     let adopted = adopt(seen, site, &mut entry, azures.as_ref());
     plan.conditions.push((status::RUNNING, adopted.and(has_system_pool)));
@@ -169,9 +161,7 @@ fn adopt(
         return Ok(());
     }
     if let Some(other) = seen.owner_elsewhere(&entry.kind, &entry.id) {
-        let message =
-            format!("{} belongs to {other}; use another resource group or name", entry.id);
-        return Err(Problem::failed("OwnedElsewhere", message));
+        return Err(aks::owned_elsewhere(entry, &other));
     }
     if wants_adoption(&seen.owner) {
         entry.claim = Claim::Adopted;

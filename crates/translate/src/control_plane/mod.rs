@@ -60,9 +60,11 @@ impl Provider for ControlPlane {
     fn translate(&self, seen: &Observed) -> Result<Plan, Problem> {
         let mut site = Site::of(seen, &seen.owner, &self.0)?;
         let mut plan = Plan::default();
-        let signed_in = credentials(seen, &site, &self.0).map(|(identity, secrets)| {
-            plan.holds.push(identity);
-            plan.secrets.extend(secrets);
+        let identity = Identity::allowed(seen, &site.spec.identity_ref);
+        let signed_in = identity.as_ref().map_err(Problem::clone).and_then(|identity| {
+            plan.secrets.extend(credentials(seen, &site, &self.0, identity)?);
+            plan.holds.push(identity.key.clone());
+            Ok(())
         });
         // CAPZ's name for the condition that reports a refused namespace.
         let refused = signed_in.as_ref().is_err_and(|it| it.reason == identity::NOT_ALLOWED);
@@ -102,7 +104,6 @@ impl Provider for ControlPlane {
                 entry.intent = Intent::Hold(why.clone());
             }
         }
-        let identity = Identity::allowed(seen, &site.spec.identity_ref);
         let identity = identity.map(|it| it.objects(seen, &self.0)).unwrap_or_default();
         movable::report(seen, &mut plan, &[], &identity);
         plan.pins = site.pins.0;
@@ -114,7 +115,7 @@ impl Provider for ControlPlane {
         let mut plan = Plan::default();
         let Ok(site) = Site::of(seen, &seen.owner, &self.0) else { return plan };
         if !seen.children.is_empty() {
-            plan.secrets = credentials(seen, &site, &self.0).map(|it| it.1).unwrap_or_default();
+            plan.secrets = self.current_credentials(seen, &site);
         }
         if let Some(cluster) = site.cluster.as_deref().filter(|it| is_usable(seen, it)) {
             // `Ready` is taken by the error in the spec.
@@ -126,12 +127,18 @@ impl Provider for ControlPlane {
     /// A credential that is mended during a deletion still has to reach ASO.
     fn teardown(&self, seen: &Observed) -> Teardown {
         let site = Site::of(seen, &seen.owner, &self.0);
-        let credentials = site.and_then(|site| credentials(seen, &site, &self.0));
-        Teardown { secrets: credentials.map(|it| it.1).unwrap_or_default(), ..Teardown::default() }
+        let secrets = site.map(|site| self.current_credentials(seen, &site)).unwrap_or_default();
+        Teardown { secrets, ..Teardown::default() }
     }
 }
 
 impl ControlPlane {
+    /// The credential Secrets, or none while the identity cannot give them.
+    fn current_credentials(&self, seen: &Observed, site: &Site) -> Vec<Secret> {
+        let identity = Identity::allowed(seen, &site.spec.identity_ref);
+        identity.and_then(|it| credentials(seen, site, &self.0, &it)).unwrap_or_default()
+    }
+
     fn kubeconfigs(
         &self,
         seen: &Observed,
@@ -189,23 +196,20 @@ fn is_usable(seen: &Observed, cluster: &Child) -> bool {
     cluster.exists() && (cluster.is_owned() || !cluster.object.is_controlled_by(&seen.owner.key))
 }
 
-/// The identity, and a credential Secret for each subscription that is written to.
+/// A credential Secret for each subscription that is written to.
 fn credentials(
     seen: &Observed,
     site: &Site,
     settings: &Settings,
-) -> Result<(Key, Vec<Secret>), Problem> {
-    let identity = Identity::allowed(seen, &site.spec.identity_ref)?;
-
+    identity: &Identity,
+) -> Result<Vec<Secret>, Problem> {
     let subscriptions = [(credential_name(seen), site.subscription.as_str())];
     let secrets = subscriptions.into_iter().chain(fleet::credential(seen, site));
-    let secrets =
-        secrets.map(|(name, it)| identity.credential(seen, settings, name, it, &site.cloud));
-    Ok((identity.key.clone(), secrets.collect::<Result<_, _>>()?))
+    secrets.map(|(name, it)| identity.credential(seen, settings, name, it, &site.cloud)).collect()
 }
 
 /// Two entries for one resource would overwrite each other without end.
-pub(crate) fn check_distinct(entries: &[Entry]) -> Result<(), Problem> {
+fn check_distinct(entries: &[Entry]) -> Result<(), Problem> {
     let mut ids = std::collections::HashSet::new();
     match entries.iter().find(|entry| !ids.insert(entry.id.folded())) {
         Some(twice) => {
