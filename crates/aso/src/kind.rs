@@ -19,6 +19,7 @@ const fn kind(group: &'static str, name: &'static str, version: &'static str) ->
 }
 
 const AKS: &str = "containerservice.azure.com";
+const COMPUTE: &str = "compute.azure.com";
 const NETWORK: &str = "network.azure.com";
 
 pub const RESOURCE_GROUP: AsoKind = kind("resources.azure.com", "ResourceGroup", "v1api20200601");
@@ -30,9 +31,33 @@ pub const AGENT_POOL: AsoKind = kind(AKS, "ManagedClustersAgentPool", "v1api2025
 pub const FLEET_MEMBER: AsoKind = kind(AKS, "FleetsMember", "v1api20250301");
 pub const EXTENSION: AsoKind =
     kind("kubernetesconfiguration.azure.com", "Extension", "v1api20230501");
+pub const PEERING: AsoKind = kind(NETWORK, "VirtualNetworksVirtualNetworkPeering", "v1api20240301");
+pub const SECURITY_GROUP: AsoKind = kind(NETWORK, "NetworkSecurityGroup", "v1api20240301");
+pub const SECURITY_RULE: AsoKind =
+    kind(NETWORK, "NetworkSecurityGroupsSecurityRule", "v1api20240301");
+pub const ROUTE_TABLE: AsoKind = kind(NETWORK, "RouteTable", "v1api20240301");
+pub const PUBLIC_IP: AsoKind = kind(NETWORK, "PublicIPAddress", "v1api20240301");
+pub const NAT_GATEWAY: AsoKind = kind(NETWORK, "NatGateway", "v1api20220701");
+pub const BASTION: AsoKind = kind(NETWORK, "BastionHost", "v1api20220701");
+pub const LOAD_BALANCER: AsoKind = kind(NETWORK, "LoadBalancer", "v1api20240301");
+pub const NAT_RULE: AsoKind = kind(NETWORK, "LoadBalancersInboundNatRule", "v1api20240301");
+pub const NETWORK_INTERFACE: AsoKind = kind(NETWORK, "NetworkInterface", "v1api20240301");
+pub const PRIVATE_DNS_ZONE: AsoKind = kind(NETWORK, "PrivateDnsZone", "v1api20240601");
+pub const PRIVATE_DNS_LINK: AsoKind =
+    kind(NETWORK, "PrivateDnsZonesVirtualNetworkLink", "v1api20240601");
+pub const A_RECORD: AsoKind = kind(NETWORK, "PrivateDnsZonesARecord", "v1api20240601");
+pub const AAAA_RECORD: AsoKind = kind(NETWORK, "PrivateDnsZonesAAAARecord", "v1api20240601");
+pub const VIRTUAL_MACHINE: AsoKind = kind(COMPUTE, "VirtualMachine", "v1api20220301");
+pub const VM_EXTENSION: AsoKind = kind(COMPUTE, "VirtualMachinesExtension", "v1api20220301");
+pub const SCALE_SET: AsoKind = kind(COMPUTE, "VirtualMachineScaleSet", "v1api20220301");
+pub const AVAILABILITY_SET: AsoKind = kind(COMPUTE, "AvailabilitySet", "v1api20241101");
+pub const ROLE_ASSIGNMENT: AsoKind =
+    kind("authorization.azure.com", "RoleAssignment", "v1api20220401");
+pub const USER_IDENTITY: AsoKind =
+    kind("managedidentity.azure.com", "UserAssignedIdentity", "v1api20230131");
 
 /// Every kind that capaso emits.
-pub const ALL: [AsoKind; 8] = [
+pub const ALL: [AsoKind; 28] = [
     RESOURCE_GROUP,
     VIRTUAL_NETWORK,
     SUBNET,
@@ -41,6 +66,26 @@ pub const ALL: [AsoKind; 8] = [
     AGENT_POOL,
     FLEET_MEMBER,
     EXTENSION,
+    PEERING,
+    SECURITY_GROUP,
+    SECURITY_RULE,
+    ROUTE_TABLE,
+    PUBLIC_IP,
+    NAT_GATEWAY,
+    BASTION,
+    LOAD_BALANCER,
+    NAT_RULE,
+    NETWORK_INTERFACE,
+    PRIVATE_DNS_ZONE,
+    PRIVATE_DNS_LINK,
+    A_RECORD,
+    AAAA_RECORD,
+    VIRTUAL_MACHINE,
+    VM_EXTENSION,
+    SCALE_SET,
+    AVAILABILITY_SET,
+    ROLE_ASSIGNMENT,
+    USER_IDENTITY,
 ];
 
 /// The kinds that other clusters' resources can live in.
