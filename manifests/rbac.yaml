@@ -180,3 +180,33 @@ subjects:
 - kind: ServiceAccount
   name: capaso
   namespace: capaso-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: capaso-catalogue
+  namespace: capaso-system
+  labels:
+    app.kubernetes.io/name: capaso
+rules:
+# The VM sizes and regions that the operator adds. No other ConfigMap is read.
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [capaso-catalogue]
+  verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: capaso-catalogue
+  namespace: capaso-system
+  labels:
+    app.kubernetes.io/name: capaso
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: capaso-catalogue
+subjects:
+- kind: ServiceAccount
+  name: capaso
+  namespace: capaso-system

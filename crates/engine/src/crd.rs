@@ -46,14 +46,15 @@ impl Engine {
     /// How a kind is served, if that is known without its CRD.
     pub(crate) fn known(&self, kind: &Kind) -> Option<Arc<Served>> {
         let built_in = [
-            (Kind::SECRET, "secrets"),
-            (Kind::NAMESPACE, "namespaces"),
-            (KIND, "customresourcedefinitions"),
+            (Kind::SECRET, "secrets", Keep::Metadata),
+            (Kind::CONFIG_MAP, "configmaps", Keep::Spec),
+            (Kind::NAMESPACE, "namespaces", Keep::Metadata),
+            (KIND, "customresourcedefinitions", Keep::Metadata),
         ];
         let built_in = built_in
             .iter()
-            .find(|(it, _)| it == kind)
-            .map(|(_, plural)| ("v1", *plural, Keep::Metadata));
+            .find(|(it, ..)| it == kind)
+            .map(|(_, plural, keep)| ("v1", *plural, *keep));
         let configured = self.config.kinds.iter().find(|known| known.kind == *kind);
         let (version, plural, keep) =
             built_in.or(configured.map(|it| (it.version, it.plural, it.keep)))?;

@@ -27,6 +27,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 pub(crate) struct Scope {
     pub kind: Kind,
     pub namespace: Option<Box<str>>,
+    /// Set if only one object is watched.
+    pub name: Option<Box<str>>,
 }
 
 #[derive(Default)]
@@ -39,11 +41,14 @@ impl Scope {
     /// Wakes those who wait for the first list, or who asked whether the kind is served.
     pub fn term(&self) -> Term {
         let namespace = self.namespace.as_deref().unwrap_or_default();
-        Term::new(&["watch", &self.kind.group, &self.kind.name, namespace])
+        let name = self.name.as_deref().unwrap_or_default();
+        Term::new(&["watch", &self.kind.group, &self.kind.name, namespace, name])
     }
 
     fn holds(&self, key: &Key) -> bool {
-        key.kind == self.kind && self.namespace.as_ref().is_none_or(|it| *it == key.namespace)
+        key.kind == self.kind
+            && self.namespace.as_ref().is_none_or(|it| *it == key.namespace)
+            && self.name.as_ref().is_none_or(|it| *it == key.name)
     }
 }
 
@@ -51,7 +56,7 @@ impl Engine {
     /// The watches that cover a kind in the namespaces that this controller serves.
     pub(crate) fn scopes(&self, kind: &Kind) -> Vec<Scope> {
         if self.config.namespaces.is_empty() || [Kind::NAMESPACE, crd::KIND].contains(kind) {
-            return vec![Scope { kind: kind.clone(), namespace: None }];
+            return vec![Scope { kind: kind.clone(), namespace: None, name: None }];
         }
         self.config
             .namespaces
@@ -62,8 +67,12 @@ impl Engine {
 
     /// The watch that covers an object. It may be in another namespace, as an identity can be.
     pub(crate) fn scope_of(&self, key: &Key) -> Scope {
-        let everywhere = self.config.namespaces.is_empty() || key.namespace.is_empty();
-        Scope { kind: key.kind.clone(), namespace: (!everywhere).then(|| key.namespace.clone()) }
+        // ConfigMaps are many and large, so each that is read has a watch of its own.
+        let name = (key.kind == Kind::CONFIG_MAP).then(|| key.name.clone());
+        let everywhere =
+            name.is_none() && (self.config.namespaces.is_empty() || key.namespace.is_empty());
+        let namespace = (!everywhere).then(|| key.namespace.clone());
+        Scope { kind: key.kind.clone(), namespace, name }
     }
 }
 
@@ -82,7 +91,7 @@ async fn keep_watching(engine: Arc<Engine>, scope: Scope) {
     }
     // The kind is watched while its CRD exists, and anew when that changes.
     let mut crds = engine.crds_changed.subscribe();
-    let all_crds = Scope { kind: crd::KIND, namespace: None };
+    let all_crds = Scope { kind: crd::KIND, namespace: None, name: None };
     while !engine.cache().watches.get(&all_crds).is_some_and(|watch| watch.synced) {
         let _ = crds.changed().await;
     }
@@ -129,7 +138,9 @@ async fn follow_as<const METADATA: bool>(
         Some(namespace) => Api::namespaced_with(engine.client.clone(), namespace, &resource),
         None => Api::all_with(engine.client.clone(), &resource),
     };
-    let mut events = watcher::watcher(api, watcher::Config::default().page_size(PAGE_SIZE)).boxed();
+    let mut config = watcher::Config::default().page_size(PAGE_SIZE);
+    config.field_selector = scope.name.as_ref().map(|name| format!("metadata.name={name}"));
+    let mut events = watcher::watcher(api, config).boxed();
     let mut backoff = Backoff::up_to(LONGEST_WAIT);
     // A list reports no deletions, so what it leaves out is removed at its end.
     let mut listed = HashSet::new();

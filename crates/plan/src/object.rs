@@ -22,6 +22,7 @@ pub struct Kind {
 
 impl Kind {
     pub const SECRET: Self = Self::of("", "Secret");
+    pub const CONFIG_MAP: Self = Self::of("", "ConfigMap");
     pub const NAMESPACE: Self = Self::of("", "Namespace");
     pub const CLUSTER: Self = Self::of("cluster.x-k8s.io", "Cluster");
     pub const MACHINE_POOL: Self = Self::of("cluster.x-k8s.io", "MachinePool");
@@ -148,6 +149,8 @@ pub struct Body {
     pub metadata: Meta,
     pub spec: Option<Box<RawValue>>,
     pub status: Option<Box<RawValue>>,
+    /// It stands for the spec of a ConfigMap, and is dropped for any other kind.
+    pub data: Option<Box<RawValue>>,
 }
 
 #[derive(Debug)]
@@ -161,7 +164,8 @@ pub struct Object {
 impl Object {
     pub fn new(kind: &Kind, body: Body) -> Self {
         let key = Arc::new(kind.key(&body.metadata.namespace, &body.metadata.name));
-        Self { key, meta: body.metadata, spec: body.spec, status: body.status }
+        let spec = if *kind == Kind::CONFIG_MAP { body.data } else { body.spec };
+        Self { key, meta: body.metadata, spec, status: body.status }
     }
 
     /// Reads a whole manifest, with its `apiVersion` and `kind`.

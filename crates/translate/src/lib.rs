@@ -13,6 +13,7 @@
 
 mod aks;
 mod aso_managed;
+pub mod catalogue;
 mod control_plane;
 mod existing;
 mod fields;
@@ -42,6 +43,7 @@ pub struct Settings {
     pub entra_tokens: bool,
     /// Whether a sovereign cloud's endpoints go into the credential Secret.
     pub cloud_endpoints: bool,
+    pub catalogue: catalogue::Source,
 }
 
 /// The providers of the three AzureManaged* kinds.
@@ -64,6 +66,11 @@ pub fn check(object: &Object) -> Result<(), Problem> {
     match &object.key.kind {
         kind if *kind == kinds::CONTROL_PLANE => control_plane::check(&object.spec()?),
         kind if *kind == kinds::MACHINE_POOL => machine_pool::check(&object.spec()?),
+        kind if *kind == capaso_plan::Kind::CONFIG_MAP
+            && *object.key.name == *catalogue::CONFIG_MAP =>
+        {
+            catalogue::check(object)
+        }
         _ => Ok(()),
     }
 }

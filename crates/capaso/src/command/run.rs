@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use capaso_engine::lease::Lease;
 use capaso_engine::{Config, Engine, Keep, KnownKind, probes};
 use capaso_plan::{Kind, Provider, Token, TokenRequest};
-use capaso_translate::{Settings, kinds};
+use capaso_translate::{Settings, catalogue, kinds};
 use clap::ArgAction::Set;
 use futures::FutureExt;
 use tokio::net::TcpListener;
@@ -66,6 +66,9 @@ pub struct Args {
     /// The subscription of control planes that name none.
     #[arg(long, env = "AZURE_SUBSCRIPTION_ID", value_name = "ID")]
     default_subscription: Option<String>,
+    /// Where the ConfigMap capaso-catalogue is, which adds VM sizes and regions.
+    #[arg(long, env = "POD_NAMESPACE", default_value = catalogue::NAMESPACE, value_name = "NAMESPACE")]
+    catalogue_namespace: String,
     /// CAPZ's gates, such as ASOAPI=false,MachinePool=true.
     #[arg(long, default_value = "", value_name = "GATES", hide_default_value = true)]
     feature_gates: Gates,
@@ -170,6 +173,7 @@ fn config(args: &Args) -> Config {
         identity_secret_namespaces: given(&args.identity_secret_namespaces),
         entra_tokens: args.entra_tokens,
         cloud_endpoints: args.cloud_endpoints,
+        catalogue: catalogue::Source::in_namespace(&args.catalogue_namespace),
     });
     Config {
         kinds: known_kinds(&providers),

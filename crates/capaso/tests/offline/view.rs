@@ -29,6 +29,7 @@ pub fn permissive() -> Settings {
         identity_secret_namespaces: vec!["*".to_owned()],
         entra_tokens: true,
         cloud_endpoints: true,
+        ..Settings::default()
     }
 }
 
