@@ -13,9 +13,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Condition, Initialization, LongRunningOperation};
 
-/// The syntax of a Kubernetes quantity.
-const QUANTITY: &str = r"^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$";
-
 /// The node pool that should exist. Its size and version come from the MachinePool.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
 #[kube(
@@ -54,7 +51,7 @@ pub struct AzureManagedMachinePoolSpec {
     /// The most to pay for a spot VM, in US dollars an hour, such as `"0.05"`. With -1 it is the
     /// regular price.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(extend("pattern" = QUANTITY))]
+    #[schemars(extend("pattern" = crate::QUANTITY))]
     pub spot_max_price: Option<IntOrString>,
     /// The zones to spread the nodes over. Immutable.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
