@@ -33,6 +33,7 @@ pub struct NetworkRanges {
 pub struct MachinePoolSpec {
     pub cluster_name: String,
     pub replicas: Option<i32>,
+    pub failure_domains: Vec<String>,
     pub template: MachineTemplate,
 }
 
@@ -49,6 +50,15 @@ pub struct MachineTemplate {
 pub struct MachineSpec {
     pub version: Option<String>,
     pub infrastructure_ref: Reference,
+    pub failure_domain: Option<String>,
+    pub bootstrap: Bootstrap,
+}
+
+/// Where a machine's bootstrap data is, once its provider has made it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Bootstrap {
+    pub data_secret_name: Option<String>,
 }
 
 /// Names an object in the same namespace.

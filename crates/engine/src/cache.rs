@@ -8,6 +8,7 @@ use capaso_plan::{Key, Kind, Meta, Object, SecretData, Store, Term, keys};
 use prometheus_client::metrics::gauge::Gauge;
 
 use crate::crd::{self, Served};
+use crate::delivery::Progress;
 use crate::wakeups::Wakeups;
 use crate::watch::{Scope, WatchState};
 use crate::workload::Workload;
@@ -22,6 +23,7 @@ pub(crate) struct Cache {
     /// The names of those that `clusterctl move` does not look at.
     pub unlabelled_crds: HashSet<Box<str>>,
     pub workloads: HashMap<Term, Workload>,
+    pub deliveries: HashMap<Term, Progress>,
     /// The data of the Secrets that passes have read, with the resource version that it is from.
     secrets: HashMap<Term, (u64, Arc<SecretData>)>,
     /// Objects that were written and that the cache has not caught up with. A pass that meets one
@@ -51,6 +53,7 @@ impl Cache {
             crds: HashMap::new(),
             unlabelled_crds: HashSet::new(),
             workloads: HashMap::new(),
+            deliveries: HashMap::new(),
             secrets: HashMap::new(),
             unconfirmed: HashMap::new(),
         }
@@ -111,6 +114,7 @@ impl Cache {
         for term in terms {
             self.secrets.remove(&term);
             self.workloads.remove(&term);
+            self.deliveries.remove(&term);
         }
     }
 

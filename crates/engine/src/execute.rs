@@ -13,6 +13,7 @@ use kube::client::Body;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use ssh_key::private::RsaKeypair;
+use ssh_key::rand_core::{OsRng, RngCore};
 
 use crate::Engine;
 use crate::cache::version_of;
@@ -62,7 +63,7 @@ impl Engine {
             Ok(answer) => answer,
             Err(error) => return refused(&error.root_cause().to_string()),
         };
-        let creating = matches!(write.action, Action::Create(_) | Action::CreateSshKey { .. });
+        let creating = verb == "create";
         let version = version_of(&reply.metadata.resource_version);
         if code.is_success() {
             tracing::info!(object = %write.key, "{verb}");
@@ -110,6 +111,11 @@ impl Engine {
                 let mut secret = secret.clone();
                 let public_key = tokio::task::spawn_blocking(ssh_public_key).await??;
                 secret["data"][*key] = BASE64_STANDARD.encode(public_key).into();
+                created(&secret)?
+            }
+            Action::CreatePassword { secret, key } => {
+                let mut secret = secret.clone();
+                secret["data"][*key] = BASE64_STANDARD.encode(password()?).into();
                 created(&secret)?
             }
             Action::Merge(patch) => {
@@ -247,7 +253,7 @@ fn seen_version(write: &Write) -> u64 {
         Action::Merge(patch) => patch["metadata"]["resourceVersion"].as_str(),
         Action::ReplaceSpec { patch, .. } => patch[0]["value"].as_str(),
         Action::Delete { resource_version, .. } => Some(resource_version.as_str()),
-        Action::Create(_) | Action::CreateSshKey { .. } | Action::Status(_) => None,
+        _ => None,
     };
     version.map_or(0, version_of)
 }
@@ -257,9 +263,16 @@ fn unknown_field(warning: &str) -> Option<String> {
     Some(warning.split_once("unknown field ")?.1.replace(['\\', '"'], ""))
 }
 
+/// Windows wants three classes of characters, and takes 123 characters at most.
+fn password() -> anyhow::Result<String> {
+    let mut random = [0; 72];
+    OsRng.try_fill_bytes(&mut random).map_err(|error| anyhow::anyhow!("{error}"))?;
+    Ok(format!("Aa1-{}", BASE64_STANDARD.encode(random)))
+}
+
 /// RSA, since that is the type that every AKS API version takes.
 fn ssh_public_key() -> anyhow::Result<String> {
-    let keypair = RsaKeypair::random(&mut ssh_key::rand_core::OsRng, 2048)?;
+    let keypair = RsaKeypair::random(&mut OsRng, 2048)?;
     let public_key =
         ssh_key::PublicKey::from(ssh_key::public::KeyData::Rsa(keypair.public.clone()));
     Ok(public_key.to_openssh()? + "\n")

@@ -12,6 +12,7 @@
 mod backoff;
 mod cache;
 mod crd;
+mod delivery;
 mod execute;
 pub mod lease;
 mod lookup;

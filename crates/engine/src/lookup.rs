@@ -5,7 +5,9 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use capaso_plan::{Key, Kind, Nodes, Object, SecretData, Term, Token, TokenRequest, View};
+use capaso_plan::{
+    Delivery, Key, Kind, Nodes, Object, SecretData, Term, Token, TokenRequest, View,
+};
 
 use serde_json::Value;
 
@@ -64,6 +66,19 @@ impl Lookup<'_> {
         if !self.cache.watches.get(&scope).is_some_and(|watch| watch.synced) {
             self.block_on(scope.term());
             self.notes.borrow_mut().watches.push(scope);
+        }
+    }
+
+    fn workload(&self, kubeconfig: &Key, pool_label: &'static str) -> Nodes {
+        let Some(data) = self.secret(kubeconfig) else { return Nodes::Unknown };
+        let term = workload::term(kubeconfig);
+        self.depend_on(term);
+        match self.cache.workloads.get(&term).filter(|workload| workload.kubeconfig == data) {
+            Some(workload) => workload.nodes.clone(),
+            None => {
+                self.notes.borrow_mut().workloads.push((kubeconfig.clone(), pool_label));
+                Nodes::Unknown
+            }
         }
     }
 
@@ -128,16 +143,20 @@ impl View for Lookup<'_> {
     }
 
     fn nodes(&self, kubeconfig: &Key, pool_label: &'static str) -> Nodes {
-        let Some(data) = self.secret(kubeconfig) else { return Nodes::Unknown };
-        let term = workload::term(kubeconfig);
+        self.depend_on(workload::node_term(workload::term(kubeconfig), None));
+        self.workload(kubeconfig, pool_label)
+    }
+
+    fn nodes_for(&self, kubeconfig: &Key, pool_label: &'static str, provider_id: &str) -> Nodes {
+        self.depend_on(workload::node_term(workload::term(kubeconfig), Some(provider_id)));
+        self.workload(kubeconfig, pool_label)
+    }
+
+    fn delivered(&self, delivery: &Delivery) -> Option<Result<(), String>> {
+        let term = delivery.term();
         self.depend_on(term);
-        match self.cache.workloads.get(&term).filter(|workload| workload.kubeconfig == data) {
-            Some(workload) => workload.nodes.clone(),
-            None => {
-                self.notes.borrow_mut().workloads.push((kubeconfig.clone(), pool_label));
-                Nodes::Unknown
-            }
-        }
+        let data = self.secret(&delivery.kubeconfig)?;
+        self.cache.deliveries.get(&term).filter(|it| it.kubeconfig == data)?.result.clone()
     }
 
     fn manifest(&self, key: &Key, version: &str) -> Option<Arc<Value>> {

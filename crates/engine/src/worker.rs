@@ -13,7 +13,7 @@ use tracing::Instrument;
 use crate::backoff::Backoff;
 use crate::execute::Answer;
 use crate::lookup::{Lookup, Notes};
-use crate::{Engine, watch, workload};
+use crate::{Engine, delivery, watch, workload};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(120);
 /// An object that came and went while its watch was down is never seen, so the wait has an end.
@@ -96,6 +96,7 @@ impl Worker {
 
         let had_refusal = self.refused.as_ref().map(|refused| refused.problem.clone());
         let conflicted = self.carry_out(&pass).await;
+        pass.deliveries.iter().for_each(|it| delivery::start(&engine, it));
         drop((slot, running));
         self.catch_up(&pass.writes).await;
         // The owner's status has yet to show a new refusal, or to drop an old one.

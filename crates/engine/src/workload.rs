@@ -18,6 +18,7 @@ use crate::backoff::Backoff;
 use crate::cache::Cache;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const SHUT_DOWN: &str = "node.cloudprovider.kubernetes.io/shutdown";
 const LIST_LIMIT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Workload {
@@ -32,8 +33,15 @@ impl Drop for Workload {
     }
 }
 
+/// Wakes all who read any Node, when the watch gains or loses its list.
 pub(crate) fn term(kubeconfig: &Key) -> Term {
     Term::new(&["nodes", &kubeconfig.namespace, &kubeconfig.name])
+}
+
+/// Wakes those who read the Node with this provider ID, or those who read them all.
+pub(crate) fn node_term(workload: Term, provider_id: Option<&str>) -> Term {
+    let id = provider_id.map_or("*".to_owned(), str::to_lowercase);
+    Term::new(&["node", &format!("{workload:?}"), &id])
 }
 
 /// Starts watching through a kubeconfig Secret, in place of any watch through its older data.
@@ -55,12 +63,55 @@ struct SlimNode {
     metadata: ObjectMeta,
     #[serde(default)]
     spec: SlimSpec,
+    #[serde(default)]
+    status: SlimStatus,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 struct SlimSpec {
     #[serde(default, rename = "providerID")]
     provider_id: Box<str>,
+    #[serde(default)]
+    taints: Vec<Taint>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Taint {
+    key: Box<str>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SlimStatus {
+    conditions: Vec<Condition>,
+    node_info: NodeInfo,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Condition {
+    r#type: Box<str>,
+    status: Box<str>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NodeInfo {
+    kubelet_version: Box<str>,
+}
+
+impl SlimNode {
+    fn into_record(self, pool_label: &str) -> (Box<str>, Node) {
+        let pool = self.metadata.labels.as_ref().and_then(|labels| labels.get(pool_label));
+        let is_ready = |it: &Condition| &*it.r#type == "Ready" && &*it.status == "True";
+        let record = Node {
+            provider_id: self.spec.provider_id,
+            pool: pool.map_or("", |it| it).into(),
+            version: self.status.node_info.kubelet_version,
+            ready: self.status.conditions.iter().any(is_ready),
+            shut_down: self.spec.taints.iter().any(|taint| &*taint.key == SHUT_DOWN),
+        };
+        (self.metadata.name.unwrap_or_default().into(), record)
+    }
 }
 
 struct NodeWatch {
@@ -92,7 +143,7 @@ impl NodeWatch {
     /// Lists and watches until that fails. Returns whether the list arrived, and what went wrong.
     async fn watch(&self, api: Api<SlimNode>) -> (bool, String) {
         let mut events = watcher::watcher(api, watcher::Config::default().page_size(100)).boxed();
-        let mut nodes = Arc::new(BTreeMap::new());
+        let mut listed = BTreeMap::new();
         let mut synced = false;
         loop {
             let event = match tokio::time::timeout(
@@ -106,45 +157,48 @@ impl NodeWatch {
                 Ok(None) | Err(_) => return (synced, "it does not answer".to_owned()),
             };
             match event {
-                Event::Init => (synced, nodes) = (false, Arc::default()),
-                Event::InitDone => synced = true,
-                Event::InitApply(node) | Event::Apply(node) => {
-                    let pool = node
-                        .metadata
-                        .labels
-                        .as_ref()
-                        .and_then(|labels| labels.get(self.pool_label));
-                    let record = Node {
-                        provider_id: node.spec.provider_id,
-                        pool: pool.map_or("", |it| it).into(),
-                    };
-                    let name = node.metadata.name.unwrap_or_default().into_boxed_str();
-                    // Most events are heartbeats.
-                    if nodes.get(&name) == Some(&record) {
-                        continue;
-                    }
-                    Arc::make_mut(&mut nodes).insert(name, record);
+                Event::Init => (synced, listed) = (false, BTreeMap::new()),
+                Event::InitApply(node) => listed.extend([node.into_record(self.pool_label)]),
+                // Cluster API deletes the Nodes that a list leaves out, so a partial one is never shown.
+                Event::InitDone => {
+                    synced = true;
+                    self.publish(Nodes::Synced(Arc::new(std::mem::take(&mut listed))));
                 }
-                Event::Delete(node) => {
-                    Arc::make_mut(&mut nodes)
-                        .remove(node.metadata.name.as_deref().unwrap_or_default());
+                Event::Apply(node) => {
+                    let (name, record) = node.into_record(self.pool_label);
+                    self.update(name, Some(record));
                 }
-            }
-            // Cluster API deletes the Nodes that a list leaves out, so a partial one is never shown.
-            if synced {
-                self.publish(Nodes::Synced(nodes.clone()));
+                Event::Delete(node) => self.update(node.into_record(self.pool_label).0, None),
             }
         }
     }
 
+    fn current<'a>(&self, cache: &'a mut Cache) -> Option<&'a mut Nodes> {
+        let workload = cache.workloads.get_mut(&self.term);
+        workload.filter(|it| it.task.id() == tokio::task::id()).map(|it| &mut it.nodes)
+    }
+
     fn publish(&self, nodes: Nodes) {
         let mut cache = self.engine.cache();
-        let current =
-            cache.workloads.get_mut(&self.term).filter(|it| it.task.id() == tokio::task::id());
-        if let Some(workload) = current.filter(|workload| workload.nodes != nodes) {
-            workload.nodes = nodes;
+        if let Some(current) = self.current(&mut cache).filter(|current| **current != nodes) {
+            *current = nodes;
             cache.wakeups.wake(self.term);
         }
+    }
+
+    fn update(&self, name: Box<str>, record: Option<Node>) {
+        let mut cache = self.engine.cache();
+        let Some(Nodes::Synced(nodes)) = self.current(&mut cache) else { return };
+        // Most events are heartbeats.
+        if nodes.get(&name) == record.as_ref() {
+            return;
+        }
+        let old = match record.clone() {
+            Some(record) => Arc::make_mut(nodes).insert(name, record),
+            None => Arc::make_mut(nodes).remove(&name),
+        };
+        let ids = old.iter().chain(&record).map(|node| Some(&*node.provider_id));
+        ids.chain([None]).for_each(|id| cache.wakeups.wake(node_term(self.term, id)));
     }
 }
 
@@ -159,7 +213,7 @@ fn describe(error: &watcher::Error) -> String {
     }
 }
 
-async fn client(secret: &SecretData) -> Result<Client, &'static str> {
+pub(crate) async fn client(secret: &SecretData) -> Result<Client, &'static str> {
     const UNUSABLE: &str = "the key `value` of its Secret holds no usable kubeconfig";
     let text = secret.get("value").and_then(|value| str::from_utf8(value).ok()).ok_or(UNUSABLE)?;
     let kubeconfig = Kubeconfig::from_yaml(text).map_err(|_| UNUSABLE)?;

@@ -70,7 +70,8 @@ impl Child {
         self.report.is_blank()
     }
 
-    pub(crate) fn is_frozen(&self) -> bool {
+    /// Whether it is ours, and yet ASO only reads it.
+    pub fn is_frozen(&self) -> bool {
         self.object.meta.annotations.has(keys::FROZEN)
     }
 

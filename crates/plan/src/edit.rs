@@ -51,6 +51,14 @@ impl<'a> Edit<'a> {
         differed
     }
 
+    /// Removes the spec's field at a dotted path.
+    pub fn remove_from_spec(&mut self, path: &str) {
+        let live: Value = self.object.spec().unwrap_or_default();
+        if !path.split('.').fold(&live, |block, name| &block[name]).is_null() {
+            *field(&mut self.rest["spec"], path) = Value::Null;
+        }
+    }
+
     pub fn data(&mut self, key: &str, encoded: Option<String>) {
         self.rest["data"][key] = json!(encoded);
     }
@@ -90,6 +98,12 @@ impl<'a> Edit<'a> {
         self.finish_with(version, [("/spec", spec)])
     }
 
+    /// The metadata changes together with another controller in place of all owners.
+    pub fn finish_with_heir(mut self, reference: &Value) -> Option<Write> {
+        self.rest["metadata"]["ownerReferences"] = json!([reference]);
+        self.finish()
+    }
+
     fn finish_with<'v>(
         self,
         version: &str,
@@ -121,6 +135,16 @@ impl<'a> Edit<'a> {
         let action = Action::ReplaceSpec { version: version.to_owned(), patch: patch.into() };
         Write { key: (*self.object.key).clone(), action }
     }
+}
+
+/// The place for a dotted path, with whatever is in its way made a block.
+pub(crate) fn field<'v>(value: &'v mut Value, path: &str) -> &'v mut Value {
+    path.split('.').fold(value, |block, name| {
+        if !block.is_object() {
+            *block = Map::new().into();
+        }
+        &mut block[name]
+    })
 }
 
 fn change(changes: &mut Map<String, Value>, live: &Pairs, key: &str, value: Option<&str>) {

@@ -30,7 +30,8 @@ pub(crate) fn secure(
     }
     let Some(finalizer) = finalizer else { return writes };
     for object in needed.iter().filter_map(|key| seen.view.get(key)) {
-        if !writes.iter().any(|write| write.key == *object.key) {
+        let borrowed = provider.borrows_credentials() && !object.is_controlled_by(&seen.owner.key);
+        if !borrowed && !writes.iter().any(|write| write.key == *object.key) {
             let mut edit = Edit::of(&object);
             edit.finalizer(&finalizer, true);
             writes.extend(edit.finish());

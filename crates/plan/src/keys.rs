@@ -56,6 +56,10 @@ pub const PREREQUISITES: &str = "capaso/prerequisites";
 pub const ANCHOR: &str = "capaso/anchor";
 /// Marks a child that is ours but stays at `skip`.
 pub const FROZEN: &str = "capaso/frozen";
+/// Marks a child that is frozen once Azure has it: a JSON list of the spec's paths to remove then.
+pub const ONCE: &str = "capaso/once";
+/// What last made capaso ask ASO for a fresh look at a frozen child.
+pub const LOOKED_FOR: &str = "capaso/looked-for";
 /// `<digest>/<generation>` of the last spec written. Another generation means another writer.
 pub const APPLIED: &str = "capaso/applied";
 /// The labels and annotations that the translation added, so that they can be removed.

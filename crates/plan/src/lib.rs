@@ -31,6 +31,7 @@ mod status;
 mod store;
 mod term;
 mod view;
+mod workload;
 mod write;
 
 pub use child::Child;
@@ -44,5 +45,6 @@ pub use reconcile::{Pass, reconcile};
 pub use secret::{Content, Secret};
 pub use store::Store;
 pub use term::{Term, digest};
-pub use view::{Node, Nodes, SecretData, Token, TokenRequest, View};
+pub use view::{SecretData, Token, TokenRequest, View};
+pub use workload::{Delivery, Node, Nodes};
 pub use write::{Action, Event, Write};

@@ -25,6 +25,7 @@ impl Kind {
     pub const CONFIG_MAP: Self = Self::of("", "ConfigMap");
     pub const NAMESPACE: Self = Self::of("", "Namespace");
     pub const CLUSTER: Self = Self::of("cluster.x-k8s.io", "Cluster");
+    pub const MACHINE: Self = Self::of("cluster.x-k8s.io", "Machine");
     pub const MACHINE_POOL: Self = Self::of("cluster.x-k8s.io", "MachinePool");
 
     pub const fn of(group: &'static str, name: &'static str) -> Self {

@@ -122,6 +122,11 @@ impl<'a> Observed<'a> {
         self.conditions.get(r#type).map(|it| (it.is_true(), it.message.as_str()))
     }
 
+    /// Since when the owner's condition of this type has had the status that it had before this pass.
+    pub fn previous_transition(&self, r#type: &str) -> Option<Timestamp> {
+        self.conditions.get(r#type).map(|it| it.last_transition_time)
+    }
+
     pub(crate) fn namespace_object(&self) -> Option<Arc<Object>> {
         self.view.get(&Kind::NAMESPACE.key("", self.namespace()))
     }
@@ -140,23 +145,26 @@ impl<'a> Observed<'a> {
     }
 
     /// The metadata of a new object that the owner controls.
-    pub(crate) fn metadata_for(&self, name: &str) -> Value {
-        let owner = &self.owner.key;
+    pub fn metadata_for(&self, name: &str) -> Value {
         json!({
-            "namespace": owner.namespace,
+            "namespace": self.namespace(),
             "name": name,
             "labels": { keys::CLUSTER_NAME: self.cluster_name },
             "annotations": { keys::CONTROLLER: self.as_controller() },
-            "ownerReferences": [{
-                "apiVersion": format!("{}/v1beta1", owner.kind.group),
-                "kind": owner.kind.name,
-                "name": owner.name,
-                "uid": self.owner.meta.uid,
-                "controller": true,
-                "blockOwnerDeletion": true,
-            }],
+            "ownerReferences": [controller_reference(&self.owner)],
         })
     }
+}
+
+pub(crate) fn controller_reference(owner: &Object) -> Value {
+    json!({
+        "apiVersion": format!("{}/v1beta1", owner.key.kind.group),
+        "kind": owner.key.kind.name,
+        "name": owner.key.name,
+        "uid": owner.meta.uid,
+        "controller": true,
+        "blockOwnerDeletion": true,
+    })
 }
 
 /// Whether the owner, or what owns it, is being deleted in the foreground. The garbage collector
@@ -167,7 +175,8 @@ fn is_cascading(view: &dyn View, owner: &Object) -> bool {
         owner.owner(kind).and_then(|key| view.get(&key)).is_some_and(|it| it.is_cascading())
     };
     owner.meta.deleting
-        && (owner.is_cascading() || [Kind::MACHINE_POOL, Kind::CLUSTER].iter().any(above))
+        && (owner.is_cascading()
+            || [Kind::MACHINE, Kind::MACHINE_POOL, Kind::CLUSTER].iter().any(above))
 }
 
 pub(crate) fn children_of<'a>(

@@ -3,6 +3,7 @@
 use capaso_aso::{Policy, annotation};
 use serde::Deserialize;
 
+use crate::converge::freeze;
 use crate::edit::Edit;
 use crate::{Observed, Write, keys, policy};
 
@@ -38,6 +39,9 @@ pub(crate) fn pause(seen: &Observed) -> Vec<Write> {
             let before = child.object.annotation(keys::PRE_PAUSE_POLICY);
             edit.annotate(keys::PRE_PAUSE_POLICY, before.or(Some(policy::live(child).as_str())));
             policy::set(&mut edit, Policy::Skip, child);
+            if freeze::is_due(child) {
+                freeze::freeze(child, &mut edit);
+            }
         }
         writes.extend(edit.finish());
     }

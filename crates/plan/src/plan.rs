@@ -8,8 +8,8 @@ use capaso_aso::{ArmId, Policy, annotation, without_empty_values};
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-use crate::edit::Edit;
-use crate::{Child, Key, Kind, Object, Observed, Problem, Secret, View, Write};
+use crate::edit::{self, Edit};
+use crate::{Child, Delivery, Event, Key, Kind, Object, Observed, Problem, Secret, View, Write};
 
 /// One kind of owner. It says what should exist; when and how that comes about is the same for all.
 pub trait Provider: Send + Sync {
@@ -28,6 +28,11 @@ pub trait Provider: Send + Sync {
     /// The finalizer by which this owner holds its credentials, and the kinds that it holds.
     fn hold(&self, _owner: &Key) -> Option<(String, &[Kind])> {
         None
+    }
+
+    /// Whether another owner, which outlasts this one, holds the credentials that it did not make.
+    fn borrows_credentials(&self) -> bool {
+        false
     }
 
     /// Whether an object of its kind is any of its business.
@@ -60,6 +65,11 @@ pub struct Plan {
     /// The Azure resources, each after its prerequisites. A child that is left out is pruned.
     pub entries: Vec<Entry>,
     pub secrets: Vec<Secret>,
+    /// Manifests of other objects to create, unless they exist.
+    pub objects: Vec<Value>,
+    /// Objects to put into the workload cluster.
+    pub deliveries: Vec<Delivery>,
+    pub events: Vec<Event>,
     /// Objects that must outlive the children. Their credential Secrets are held unasked.
     pub holds: Vec<Key>,
     /// Defaults to remember on the owner, by field path.
@@ -88,6 +98,11 @@ impl Plan {
         let mut edit = Edit::of(object);
         edit.label(key, Some(value));
         self.edits.extend(edit.finish());
+    }
+
+    /// Deletes an object that is no Azure resource.
+    pub fn delete(&mut self, object: &Object) {
+        self.edits.extend((!object.meta.deleting).then(|| edit::delete(object)));
     }
 
     /// Sets annotations and top-level spec fields of an object that somebody else owns.
@@ -133,6 +148,13 @@ pub struct Entry {
     pub strict: bool,
     /// A warning to publish when this spec replaces the previous one.
     pub caveat: Option<String>,
+    /// For [`Intent::Once`]: secret fields, by dotted path, that the object holds only from its
+    /// first PUT until it is frozen.
+    pub at_creation: Vec<(&'static str, Value)>,
+    /// For [`Intent::Once`]: the time to create it is over, whether or not that has succeeded.
+    pub sealed: bool,
+    /// For [`Intent::Once`]: each new reason has ASO read the frozen resource now.
+    pub doubt: Option<&'static str>,
 }
 
 impl Entry {
@@ -158,6 +180,16 @@ impl Entry {
             declared: false,
             strict: false,
             caveat: None,
+            at_creation: Vec::new(),
+            sealed: false,
+            doubt: None,
+        }
+    }
+
+    /// Adds to a spec the fields that only the creation gets.
+    pub(crate) fn add_creation_fields(&self, spec: &mut Value) {
+        for (path, value) in self.at_creation.iter().filter(|(_, value)| !value.is_null()) {
+            *edit::field(spec, path) = value.clone();
         }
     }
 
@@ -214,6 +246,14 @@ pub struct Teardown {
     pub goes_with_parent: bool,
     /// Children that cannot go before that, and so are left to the garbage collector.
     pub outlasting: Vec<Key>,
+    /// Children that Azure removes with another child, so they get no DELETE.
+    pub inside: Vec<Key>,
+    /// Children that other owners use too. The last of those deletes them.
+    pub shared: Vec<Key>,
+    /// Objects to delete that are no Azure resources.
+    pub objects: Vec<Arc<Object>>,
+    /// Which other owners have to go first. No child is touched, and no credential let go, till then.
+    pub after: Option<Problem>,
     /// Why Azure would refuse the deletion just now.
     pub blocked: Option<Problem>,
     /// Resources that are the owner's to delete even though they may have no object yet.

@@ -3,7 +3,7 @@
 use capaso_aso::{Policy, annotation};
 
 use crate::edit::Edit;
-use crate::{Child, Object, Observed, keys};
+use crate::{Child, Kind, Object, Observed, keys};
 
 /// The policy on an object that is not a child, or `manage`.
 fn asked_of(object: &Object) -> Policy {
@@ -49,9 +49,19 @@ pub(crate) fn set(edit: &mut Edit, policy: Policy, child: &Child) {
 
 impl Observed<'_> {
     /// The policy on the owner or its Namespace, which reaches every child.
-    pub(crate) fn inherited_policy(&self) -> Policy {
+    pub fn inherited_policy(&self) -> Policy {
         let namespace = self.namespace_object().map(|namespace| asked_of(&namespace));
-        asked_of(&self.owner).max(namespace.unwrap_or_default())
+        // A pool's policy reaches its machines. They look only as they go, or each change of the
+        // pool would wake them all.
+        let owner = &self.owner;
+        let pools = owner
+            .meta
+            .owner_references
+            .iter()
+            .filter(|it| owner.meta.deleting && it.group() == owner.key.kind.group);
+        let pools =
+            pools.filter_map(|it| self.get(&Kind::parse(&it.api_version, &it.kind), &it.name));
+        pools.map(|pool| asked_of(&pool)).chain(namespace).fold(asked_of(owner), Policy::max)
     }
 
     /// The most that ASO may do to a child that is ours, apart from what its user asked.

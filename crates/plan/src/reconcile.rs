@@ -3,11 +3,11 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use crate::edit::Edit;
+use crate::edit::{self, Edit};
 use crate::status::{READY, Status};
 use crate::{
-    Event, Key, Observed, Plan, Problem, Provider, View, Write, converge, declared, hold, keys,
-    observed, pause, remove,
+    Delivery, Event, Key, Observed, Plan, Problem, Provider, View, Write, converge, declared, hold,
+    keys, observed, pause, remove,
 };
 
 /// How long Cluster API may take to link a new object to its owner before that is worth a word.
@@ -22,6 +22,7 @@ pub struct Pass {
     pub wake_at: Option<Timestamp>,
     /// The objects whose writes must fail on an unknown field.
     pub strict: Vec<Key>,
+    pub deliveries: Vec<Delivery>,
 }
 
 /// Decides what to do next about the owner at `key`.
@@ -84,7 +85,8 @@ fn run<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<Sta
         if due.is_some_and(|due| due > seen.now) {
             return (Pass { wake_at: due, ..Pass::default() }, None);
         }
-        let message = "no Cluster or MachinePool refers to this object, so nothing is done with it";
+        let message =
+            "no Cluster, Machine or MachinePool refers to this object, so nothing is done with it";
         return (Pass::default(), reporting(seen, Problem::missing("WaitingForOwner", message)));
     }
     // A missing Cluster may be a paused one that has not arrived, so it resumes nothing.
@@ -147,6 +149,9 @@ fn follow<'a>(
     for (r#type, state) in &plan.side_conditions {
         status.set(r#type, state);
     }
+    if let Some(state) = converge::freeze::report(seen, &plan) {
+        status.set(converge::freeze::CONDITION, &state);
+    }
     problems.extend(course.pruning);
     status.set(READY, &Problem::worst(problems).map_or(Ok(()), Err));
 
@@ -155,10 +160,13 @@ fn follow<'a>(
     writes.extend(hold::secure(provider, seen, &plan.secrets, &needed));
     writes.extend(hold::release(provider, seen.view, &seen.owner.key, &needed));
     writes.extend(course.writes);
+    writes.extend(declared::create_missing(seen.view, plan.objects));
     writes.extend(plan.edits);
     let strict = plan.entries.iter().filter(|entry| entry.strict);
     let strict = strict.map(|entry| entry.kind.key(seen.namespace(), &entry.name)).collect();
-    (Pass { writes, events: course.events, wake_at: plan.wake_at, strict }, Some(status))
+    let events = course.events.into_iter().chain(plan.events).collect();
+    let Plan { wake_at, deliveries, .. } = plan;
+    (Pass { writes, events, wake_at, strict, deliveries }, Some(status))
 }
 
 fn delete<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<Status<'a>>) {
@@ -175,6 +183,8 @@ fn delete<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<
         secrets.retain(|secret| needed.contains(&seen.secret_key(&secret.name)));
         let mut writes = hold::secure(provider, seen, &secrets, &needed);
         writes.extend(children);
+        let objects = teardown.objects.iter().filter(|object| !object.meta.deleting);
+        writes.extend(objects.map(|object| edit::delete(object)));
         return (Pass { writes, events, ..Pass::default() }, reporting(seen, problem));
     }
 

@@ -6,7 +6,11 @@ use capaso_aso::{Outcome, Policy, annotation, block_credential};
 
 use crate::converge::{self, Step};
 use crate::edit::{self, Edit};
-use crate::{Child, Event, Observed, Problem, Teardown, Verdict, Write, keys, pause, policy};
+use crate::observed::controller_reference;
+use crate::ownership::ASO_KINDS;
+use crate::{
+    Child, Event, Object, Observed, Problem, Teardown, Term, Verdict, Write, keys, pause, policy,
+};
 
 const DELETING: &str = "Deleting";
 const DELETION_FAILED: &str = "DeletionFailed";
@@ -126,6 +130,18 @@ pub(crate) fn teardown(
     seen: &Observed,
     teardown: &Teardown,
 ) -> (Vec<Write>, Vec<Event>, Result<(), Problem>) {
+    let wait = |problem: &Problem| {
+        let live = seen.children.iter().filter(|it| !it.object.meta.deleting);
+        let resumed = live.filter(|_| !pause::was_left_paused(seen));
+        (
+            resumed.filter_map(|it| converge::maintain(seen, it)).collect(),
+            Vec::new(),
+            Err(problem.clone()),
+        )
+    };
+    if let Some(problem) = &teardown.after {
+        return wait(problem);
+    }
     let let_go = teardown.goes_with_parent || pause::was_left_paused(seen);
     let deletes_in_azure = !let_go
         && seen.inherited_policy() == Policy::Manage
@@ -135,9 +151,7 @@ pub(crate) fn teardown(
             .all(|it| policy::users(it) == Policy::Manage && !it.object.meta.deleting);
     if deletes_in_azure {
         if let Some(problem) = &teardown.blocked {
-            let writes =
-                seen.children.iter().filter_map(|it| converge::maintain(seen, it)).collect();
-            return (writes, Vec::new(), Err(problem.clone()));
+            return wait(problem);
         }
         if let Some(step) = gather(seen, teardown) {
             return (step.write.into_iter().collect(), Vec::new(), step.state);
@@ -146,10 +160,15 @@ pub(crate) fn teardown(
 
     let awaited = seen.children.iter().filter(|it| !teardown.outlasting.contains(&it.object.key));
     let steps = awaited.map(|child| {
-        let turn = match seen.children.iter().find(|other| other.needs(&child.id)) {
-            _ if let_go => Turn::LetGo,
-            Some(dependent) => Turn::After(dependent),
-            None => Turn::Now,
+        let key = &*child.object.key;
+        let heir = teardown.shared.contains(key).then(|| heir(seen, child)).flatten();
+        let turn = match (seen.children.iter().find(|other| other.needs(&child.id)), heir) {
+            _ if let_go || teardown.inside.contains(key) => Turn::LetGo,
+            // It is too late to hand it over. Its other users make a new object for it.
+            (_, Some(_)) if child.object.meta.deleting => Turn::LetGo,
+            (Some(dependent), _) => Turn::After(dependent),
+            (None, Some(heir)) => return (false, hand_over(child, &heir)),
+            (None, None) => Turn::Now,
         };
         (matches!(turn, Turn::After(_)), remove(seen, child, turn, &[]))
     });
@@ -170,6 +189,24 @@ pub(crate) fn teardown(
         events.clear();
     }
     (writes, events, Problem::worst(problems).map_or(Ok(()), Err))
+}
+
+/// Another owner of the same kind, with a resource that depends on the child's.
+fn heir(seen: &Observed, child: &Child) -> Option<Arc<Object>> {
+    let owner = &seen.owner.key;
+    let users = seen.view.find(&ASO_KINDS, Term::using(&child.id));
+    users.filter(|user| seen.is_this_clusters(user)).find_map(|user| {
+        let other = user.controller().filter(|it| it.is(&owner.kind) && it.name != owner.name)?;
+        seen.get(&owner.kind, &other.name)
+    })
+}
+
+fn hand_over(child: &Child, heir: &Object) -> Step {
+    let mut edit = Edit::of(&child.object);
+    edit.annotate(keys::CONTROLLER, Some(&format!("{}/{}", heir.key.kind.name, heir.key.name)));
+    let message = format!("{}: handing it over to {}", child.label(), heir.key);
+    let write = edit.finish_with_heir(&controller_reference(heir));
+    Step { write, event: None, state: Err(Problem::waiting(DELETING, message)) }
 }
 
 /// Gives each resource that was sent inline an object that says it is ours, once.

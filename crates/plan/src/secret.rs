@@ -21,6 +21,8 @@ pub enum Content {
     Data(SecretData),
     /// An SSH public key under this key, generated once. Its private half is discarded.
     SshPublicKey(&'static str),
+    /// A password under this key, generated once.
+    Password(&'static str),
 }
 
 impl Secret {
@@ -71,6 +73,7 @@ impl Secret {
         let mut secret = json!({"apiVersion": "v1", "kind": "Secret", "type": self.r#type, "metadata": metadata});
         match &self.content {
             Content::SshPublicKey(key) => Action::CreateSshKey { secret, key },
+            Content::Password(key) => Action::CreatePassword { secret, key },
             Content::Data(data) => {
                 for (key, value) in data {
                     secret["data"][key] = BASE64_STANDARD.encode(value).into();

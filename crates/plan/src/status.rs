@@ -24,7 +24,7 @@ pub(crate) struct Condition {
     pub reason: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub message: String,
-    last_transition_time: Timestamp,
+    pub last_transition_time: Timestamp,
     observed_generation: i64,
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::{Key, Kind, Object, Term};
+use crate::{Delivery, Key, Kind, Nodes, Object, Term};
 
 pub type SecretData = BTreeMap<String, Vec<u8>>;
 
@@ -38,6 +38,16 @@ pub trait View {
         Nodes::Unknown
     }
 
+    /// As [`View::nodes`], for a caller who will read only the Node with this provider ID.
+    fn nodes_for(&self, kubeconfig: &Key, pool_label: &'static str, _provider_id: &str) -> Nodes {
+        self.nodes(kubeconfig, pool_label)
+    }
+
+    /// How the last attempt at a delivery ended, if one has. A plan has to ask for it too.
+    fn delivered(&self, _delivery: &Delivery) -> Option<Result<(), String>> {
+        Some(Ok(()))
+    }
+
     /// The whole manifest of an object at an API version. Each call costs a request.
     fn manifest(&self, _key: &Key, _version: &str) -> Option<Arc<serde_json::Value>> {
         None
@@ -52,21 +62,6 @@ pub trait View {
     fn token(&self, _request: TokenRequest) -> Result<Token, String> {
         Err("tokens are fetched only by the controller".to_owned())
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Nodes {
-    /// There is no kubeconfig, or the first list has not arrived.
-    Unknown,
-    Unreachable(String),
-    /// Every Node, by name.
-    Synced(Arc<BTreeMap<Box<str>, Node>>),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Node {
-    pub provider_id: Box<str>,
-    pub pool: Box<str>,
 }
 
 #[derive(Clone)]

@@ -23,6 +23,11 @@ pub enum Action {
         secret: Value,
         key: &'static str,
     },
+    /// A Secret's manifest, whose data under `key` is to be a new password.
+    CreatePassword {
+        secret: Value,
+        key: &'static str,
+    },
     /// A merge patch, at the version that is watched. For ASO that is the storage version, which
     /// works while ASO is down and leaves the version that it speaks to Azure alone.
     Merge(Value),
@@ -49,7 +54,7 @@ impl std::fmt::Debug for Write {
 impl Action {
     pub fn verb(&self) -> &'static str {
         match self {
-            Self::Create(_) | Self::CreateSshKey { .. } => "create",
+            Self::Create(_) | Self::CreateSshKey { .. } | Self::CreatePassword { .. } => "create",
             Self::Merge(_) | Self::ReplaceSpec { .. } => "patch",
             Self::Status(_) => "status",
             Self::Delete { .. } => "delete",

@@ -27,11 +27,13 @@ pub fn manifest(seen: &Observed, entry: &Entry, taken: &dyn Fn(&str) -> bool) ->
     if entry.asked_policy() != Policy::Manage {
         metadata["annotations"][annotation::POLICY] = entry.asked_policy().as_str().into();
     }
+    let mut spec = entry.spec.clone();
+    entry.add_creation_fields(&mut spec);
     json!({
         "apiVersion": format!("{}/{}", entry.kind.group, entry.version),
         "kind": entry.kind.name,
         "metadata": metadata,
-        "spec": entry.spec,
+        "spec": spec,
     })
 }
 

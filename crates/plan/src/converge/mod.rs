@@ -1,6 +1,7 @@
 //! Bringing the children to what a plan wants.
 
 mod create;
+pub(crate) mod freeze;
 mod progress;
 mod spec;
 mod update;
@@ -165,6 +166,13 @@ fn prune(seen: &Observed, plan: &Plan, course: &mut Course) {
     let settled =
         plan.prune_at_once || (course.writes.is_empty() && course.states.iter().all(Result::is_ok));
     for child in seen.children.iter().filter(|child| !is_planned(plan, child)) {
+        // A frozen resource goes on using what has left its spec.
+        let is_stuck_with =
+            |it: &Child| it.is_frozen() && is_planned(plan, it) && it.needs(&child.id);
+        if !child.object.meta.deleting && seen.children.iter().any(|it| is_stuck_with(it)) {
+            course.writes.extend(maintain(seen, child));
+            continue;
+        }
         let harmless = seen.recorded_verdict(child) != Some(crate::Verdict::Owned);
         let step = if child.object.meta.deleting || settled || harmless {
             // What is still wanted has already stopped using it.

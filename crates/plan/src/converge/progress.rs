@@ -111,7 +111,7 @@ pub(super) fn of_ours(
             "NotFound",
             format!("{label}: {} does not exist, and is not capaso's to create", child.id),
         )),
-        _ if was_true && child.exists() => Ok(()),
+        _ if (was_true || standing.frozen) && child.exists() => Ok(()),
         _ => Err(looking(&label)),
     }
 }

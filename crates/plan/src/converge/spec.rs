@@ -58,6 +58,11 @@ impl<'a> Spec<'a> {
         format!("{}/{generation}", self.digest)
     }
 
+    /// Whether this is the last spec written, whatever has happened to the object since.
+    pub fn was_written_to(&self, child: &Child) -> bool {
+        child.object.annotation(keys::APPLIED).is_some_and(|it| it.starts_with(&self.digest))
+    }
+
     /// A generation below the recorded one is no edit: the write changed nothing after all, or
     /// the object has been moved, which starts its generations anew.
     pub fn is_held_by(&self, child: &Child) -> bool {

@@ -4,7 +4,7 @@ use capaso_aso::{Outcome, Policy, annotation, block_credential};
 use serde_json::json;
 
 use super::spec::{self, Spec};
-use super::{Step, progress};
+use super::{Step, freeze, progress};
 use crate::edit::Edit;
 use crate::ownership::Ledger;
 use crate::{Child, Entry, Event, Intent, Observed, Problem, Verdict, Write, digest, keys, policy};
@@ -33,7 +33,7 @@ pub(super) fn update(
     let taken_now = owned && !child.is_owned();
     let frozen = child.is_frozen()
         || (entry.intent == Intent::Once && owned)
-            && (child.has_reached_azure() || (taken_now && child.exists()));
+            && (child.has_reached_azure() || entry.sealed || (taken_now && child.exists()));
     if let Some(verdict) = verdict.filter(|_| !entry.declared) {
         ledger.insert(entry.id.folded().to_owned(), verdict);
     }
@@ -44,8 +44,12 @@ pub(super) fn update(
     edit.annotate(keys::FROZEN, frozen.then_some("true"));
     let policy = set_policy(seen, child, owned && !frozen, users, &mut edit);
 
-    let spec = Spec::new(seen, entry, Some(child), spec::exports(entry, owned));
-    let applied = spec.is_held_by(child);
+    let mut spec = Spec::new(seen, entry, Some(child), spec::exports(entry, owned));
+    let creating = owned && !frozen && !entry.at_creation.is_empty();
+    if creating {
+        entry.add_creation_fields(spec.body.to_mut());
+    }
+    let applied = spec.is_held_by(child) && !(creating && taken_now);
     // Without a status, as after a move, the translation took the resource for a new one.
     let uninformed = child.is_owned()
         && (child.is_blank()
@@ -68,6 +72,14 @@ pub(super) fn update(
             prerequisites,
         },
     );
+    // Its spec goes on saying what Azure was given.
+    if frozen && child.is_owned() {
+        freeze::freeze(child, &mut edit);
+        edit.annotate(keys::PREREQUISITES, child.object.annotation(keys::PREREQUISITES));
+        retry(seen, child, retries, &mut edit);
+        look_again(entry, child, &mut edit);
+        return Step { write: edit.finish(), event: None, state };
+    }
     if applied || uninformed || premature {
         if applied {
             edit.annotate(keys::APPLIED, Some(&spec.record(generation)));
@@ -93,6 +105,14 @@ pub(super) fn update(
         message,
     });
     Step { write: Some(edit.finish_with_spec(&spec.version, &spec.body)), event, state }
+}
+
+/// Has ASO read a frozen resource now, and not within the hour, by the same means as [`retry`].
+fn look_again(entry: &Entry, child: &Child, edit: &mut Edit) {
+    if entry.doubt.is_some() && entry.doubt != child.object.annotation(keys::LOOKED_FOR) {
+        edit.annotate(annotation::CREDENTIAL, Some(&block_credential(&entry.credential)));
+    }
+    edit.annotate(keys::LOOKED_FOR, entry.doubt);
 }
 
 /// Makes the owner the controller of an object that its spec declares, and that has none.
@@ -173,13 +193,11 @@ fn keep<'a>(seen: &Observed, child: &'a Child) -> Edit<'a> {
         edit.annotate(keys::VERDICT, Verdict::on(&child.object).map(Verdict::as_str));
     }
     edit.annotate(annotation::CREDENTIAL, child.credential());
-    set_policy(
-        seen,
-        child,
-        child.is_owned() && !child.is_frozen(),
-        policy::users(child),
-        &mut edit,
-    );
+    let frozen = freeze::is_due(child);
+    if frozen {
+        freeze::freeze(child, &mut edit);
+    }
+    set_policy(seen, child, child.is_owned() && !frozen, policy::users(child), &mut edit);
     edit
 }
 
@@ -231,10 +249,12 @@ pub(super) fn is_reserved(key: &str) -> bool {
 }
 
 /// What deletion needs to know of a child when there is no translation.
-pub(super) fn descriptive_annotations(entry: &Entry) -> [(&'static str, Option<String>); 4] {
+pub(super) fn descriptive_annotations(entry: &Entry) -> [(&'static str, Option<String>); 5] {
     let asked = entry.asked_policy();
     let prerequisites: Vec<&str> = entry.prerequisites.iter().map(|id| id.as_str()).collect();
+    let secret: Vec<&str> = entry.at_creation.iter().map(|(path, _)| *path).collect();
     [
+        (keys::ONCE, (entry.intent == Intent::Once).then(|| json!(secret).to_string())),
         (keys::ARM_ID, (!entry.declared).then(|| entry.id.to_string())),
         (keys::ASKED_POLICY, (asked != Policy::Manage).then(|| asked.as_str().to_owned())),
         (
