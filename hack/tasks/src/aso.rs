@@ -1,4 +1,4 @@
-//! The ASO kinds that capaso emits, and their files in `aso-schemas/`.
+//! The ASO kinds that the stand-in serves, and their files in `aso-schemas/`.
 
 use std::fs;
 use std::path::PathBuf;

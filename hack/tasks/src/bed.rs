@@ -20,7 +20,8 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let parts = Parts::prepare(!options.stand_in, || match options.without_capaso {
+    let real_aso = !options.stand_in;
+    let parts = Parts::prepare(real_aso, real_aso, || match options.without_capaso {
         true => Ok(PathBuf::new()),
         false => cargo::capaso(),
     })?;
@@ -54,8 +55,12 @@ pub struct Running {
 
 impl Parts {
     /// Fetches the tools while `build` makes the binary.
-    pub fn prepare(real_aso: bool, build: impl FnOnce() -> Result<PathBuf>) -> Result<Self> {
-        let mut options = capaso_bed::Options::default();
+    pub fn prepare(
+        real_aso: bool,
+        machines: bool,
+        build: impl FnOnce() -> Result<PathBuf>,
+    ) -> Result<Self> {
+        let mut options = capaso_bed::Options { machines, ..Default::default() };
         if !real_aso {
             options.aso = None;
             options.crds = stand_in::crds()?;

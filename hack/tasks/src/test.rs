@@ -73,7 +73,7 @@ pub fn run(Options { filter }: &Options) -> Result<()> {
 /// ASO takes longest to build, and much of that on one core, so it has a thread to itself.
 fn fetch_tools() -> [JoinHandle<Result<()>>; 2] {
     let the_rest = || {
-        capaso_bed::Options { aso: None, ..Default::default() }.fetch_tools()?;
+        capaso_bed::Options { aso: None, machines: true, ..Default::default() }.fetch_tools()?;
         tools::aso_crds()?;
         tools::clusterctl().map(drop)
     };

@@ -6,7 +6,6 @@ use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
 use crate::crd::{Webhooks, served_kinds};
-use crate::management::ASO_KINDS;
 use crate::network::{free_port, is_listening};
 use crate::objects::text;
 use crate::pod::Pod;
@@ -31,13 +30,11 @@ impl DeployedAso {
         // ASO's image has its CRDs in this folder.
         let image = home.join("crds");
         fs::create_dir(&image)?;
-        for (_, name) in ASO_KINDS {
-            for crd in tools::fetch(|| tools::aso_crd(name)).await? {
-                let mut crd = webhooks.converting(crd);
-                crd["metadata"]["labels"] = json!({"app.kubernetes.io/name": NAME});
-                let file = format!("apiextensions.k8s.io_v1_customresourcedefinition_{name}.yaml");
-                folder::write(&image, &file, crd.to_string())?;
-            }
+        for (_, name) in crate::aso_kinds::all() {
+            let mut crd = webhooks.converting(tools::fetch(|| crate::aso_kinds::crd(name)).await?);
+            crd["metadata"]["labels"] = json!({"app.kubernetes.io/name": NAME});
+            let file = format!("apiextensions.k8s.io_v1_customresourcedefinition_{name}.yaml");
+            folder::write(&image, &file, crd.to_string())?;
         }
         // In place of the Service and of cert-manager's injector.
         for kind in ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"] {

@@ -30,6 +30,7 @@
 //! ```
 
 mod api_server;
+mod aso_kinds;
 mod audit;
 mod authority;
 mod cloud;
@@ -54,13 +55,14 @@ use std::sync::Arc;
 use anyhow::Result;
 
 pub use crate::api_server::{ApiServer, ApiServerOptions};
+pub use crate::aso_kinds::{ASO_KINDS, MACHINE_KINDS};
 pub use crate::audit::Request;
 pub use crate::authority::Authority;
 pub use crate::cloud::Cloud;
 pub use crate::controller::{Controller, ControllerOptions, capaso_binary};
 pub use crate::deployed_aso::DeployedAso;
 pub use crate::folder::repository;
-pub use crate::management::{ASO_KINDS, AsoOptions, Management, Options};
+pub use crate::management::{AsoOptions, Management, Options};
 pub use crate::objects::{Objects, Refusal};
 pub use crate::pod::{Pod, Program, Root};
 pub use crate::process::{Process, suspend};

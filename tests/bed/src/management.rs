@@ -2,6 +2,7 @@
 //!
 //! Cluster API is its core and its kubeadm bootstrap provider. A ClusterClass must name a bootstrap
 //! template even for AKS, and CAPZ's name kubeadm's at a version that only its manager converts.
+//! [`Options::machines`] adds the kubeadm control plane provider.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -11,6 +12,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::api_server::{ApiServer, ApiServerOptions};
+use crate::aso_kinds::{self, ASO_KINDS, MACHINE_KINDS};
 use crate::cloud::Cloud;
 use crate::controller::{NAMESPACE, SERVICE_ACCOUNT};
 use crate::crd::{Webhooks, movable, under_contract};
@@ -18,25 +20,13 @@ use crate::network::{free_port, is_listening, is_ready};
 use crate::process::{Process, go_server};
 use crate::{manifest, repository, tools};
 
-/// The kinds of ASO that are installed, with the names of their CRDs. Each one slows the start.
-pub const ASO_KINDS: &[(&str, &str)] = &[
-    ("ResourceGroup", "resourcegroups.resources.azure.com"),
-    ("VirtualNetwork", "virtualnetworks.network.azure.com"),
-    ("VirtualNetworksSubnet", "virtualnetworkssubnets.network.azure.com"),
-    ("PrivateEndpoint", "privateendpoints.network.azure.com"),
-    ("ManagedCluster", "managedclusters.containerservice.azure.com"),
-    ("ManagedClustersAgentPool", "managedclustersagentpools.containerservice.azure.com"),
-    ("MaintenanceConfiguration", "maintenanceconfigurations.containerservice.azure.com"),
-    ("Fleet", "fleets.containerservice.azure.com"),
-    ("FleetsMember", "fleetsmembers.containerservice.azure.com"),
-    ("Extension", "extensions.kubernetesconfiguration.azure.com"),
-];
-
-/// What a management cluster holds. The default is everything.
+/// What a management cluster holds. The default is all that AKS needs.
 #[derive(Clone)]
 pub struct Options {
     /// `None` leaves out ASO and its CRDs, and does not build it.
     pub aso: Option<AsoOptions>,
+    /// Whether to add what VMs need: [`MACHINE_KINDS`] and the kubeadm control plane provider.
+    pub machines: bool,
     /// Whether to install capaso's CRDs, admission policies and roles from this checkout.
     pub install_capaso: bool,
     /// More CRDs, installed in time for the garbage collector to know them.
@@ -48,7 +38,7 @@ pub struct Options {
 pub struct AsoOptions {
     /// More environment, such as `AZURE_SYNC_PERIOD` or a sovereign cloud's endpoints.
     pub env: Vec<(String, String)>,
-    /// Kinds of [`ASO_KINDS`] to leave out until [`Management::add_aso_kind`].
+    /// Kinds to leave out until [`Management::add_aso_kind`].
     pub without: Vec<String>,
 }
 
@@ -56,6 +46,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             aso: Some(AsoOptions::default()),
+            machines: false,
             install_capaso: true,
             crds: Vec::new(),
             api_server: ApiServerOptions::default(),
@@ -64,6 +55,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The default, with [`machines`](Self::machines).
+    pub fn with_machines() -> Self {
+        Self { machines: true, ..Self::default() }
+    }
+
     /// Builds or installs all that a bed with these options needs to start. It blocks.
     pub fn fetch_tools(&self) -> Result<()> {
         tools::kubernetes()?;
@@ -74,6 +70,11 @@ impl Options {
         tools::kubeadm_bootstrap()?;
         tools::kubeadm_bootstrap_crds()?;
         tools::kubeadm_bootstrap_webhooks()?;
+        if self.machines {
+            tools::kubeadm_control_plane()?;
+            tools::kubeadm_control_plane_crds()?;
+            tools::kubeadm_control_plane_webhooks()?;
+        }
         if self.aso.is_some() {
             tools::aso()?;
             tools::aso_crds()?;
@@ -87,6 +88,7 @@ pub struct Management {
     aso: Option<Aso>,
     cluster_api: Process,
     kubeadm: Process,
+    control_plane: Option<Process>,
     collector: Mutex<Option<Process>>,
     server: ApiServer,
 }
@@ -102,20 +104,22 @@ impl Management {
     pub async fn start(cloud: &Cloud, options: Options) -> Result<Self> {
         let mut aso_crds = Vec::new();
         if let Some(aso) = &options.aso {
-            aso.without.iter().try_for_each(|kind| aso_crd_name(kind).map(drop))?;
-            let kinds = ASO_KINDS.iter().filter(|(kind, _)| !aso.without.iter().any(|k| k == kind));
+            aso.without.iter().try_for_each(|kind| aso_kinds::crd_name(kind).map(drop))?;
+            let kinds = ASO_KINDS.iter().chain(MACHINE_KINDS.iter().filter(|_| options.machines));
+            let kinds = kinds.filter(|(kind, _)| !aso.without.iter().any(|k| k == kind));
             aso_crds.extend(kinds.map(|(_, crd)| *crd));
         }
-        let install_capaso = options.install_capaso;
+        let Options { machines, install_capaso, .. } = options;
         let (server, manifests) = tokio::try_join!(
             ApiServer::start_as("management", options.api_server),
-            tools::fetch(move || Manifests::read(&aso_crds, install_capaso)),
+            tools::fetch(move || Manifests::read(&aso_crds, machines, install_capaso)),
         )?;
 
         let core = Webhooks::new(free_port()?, server.authority());
         let kubeadm = Webhooks::new(free_port()?, server.authority());
+        let control_plane = Webhooks::new(free_port()?, server.authority());
         let aso = Webhooks::new(free_port()?, server.authority());
-        let (mut crds, others) = manifests.served_by(&core, &kubeadm, &aso);
+        let (mut crds, others) = manifests.served_by(&core, &kubeadm, &control_plane, &aso);
         crds.extend(options.crds);
         server.install_crds(&crds).await?;
         let objects = server.objects()?;
@@ -134,13 +138,19 @@ impl Management {
                 None => Ok(()),
             }
         };
-        let (cluster_api, kubeadm, collector, ()) = tokio::try_join!(
+        let start_control_plane = async {
+            let start = start_manager(&KUBEADM_CONTROL_PLANE, &server, control_plane.port, cloud);
+            if machines { start.await.map(Some) } else { Ok(None) }
+        };
+        let (cluster_api, kubeadm, control_plane, collector, ()) = tokio::try_join!(
             start_manager(&CORE, &server, core.port, cloud),
             start_manager(&KUBEADM_BOOTSTRAP, &server, kubeadm.port, cloud),
+            start_control_plane,
             start_collector(&server),
             start_aso,
         )?;
-        Ok(Self { aso, cluster_api, kubeadm, collector: Mutex::new(Some(collector)), server })
+        let collector = Mutex::new(Some(collector));
+        Ok(Self { aso, cluster_api, kubeadm, control_plane, collector, server })
     }
 
     pub fn server(&self) -> &ApiServer {
@@ -160,10 +170,9 @@ impl Management {
 
     /// Installs a kind that [`AsoOptions::without`] left out, and restarts what must learn of it.
     pub async fn add_aso_kind(&self, kind: &str) -> Result<()> {
-        let (aso, name) = (self.aso()?, aso_crd_name(kind)?);
-        let crds = tools::fetch(move || tools::aso_crd(name)).await?;
-        let crds: Vec<_> = crds.into_iter().map(|crd| aso_crd(crd, &aso.webhooks)).collect();
-        self.server.install_crds(&crds).await?;
+        let (aso, name) = (self.aso()?, aso_kinds::crd_name(kind)?);
+        let crd = tools::fetch(move || aso_kinds::crd(name)).await?;
+        self.server.install_crds(&[aso_crd(crd, &aso.webhooks)]).await?;
         aso.start(&self.server).await?;
         // By itself the garbage collector looks for new kinds only twice a minute.
         let collector = start_collector(&self.server).await?;
@@ -187,6 +196,7 @@ impl Management {
         self.server.check()?;
         self.cluster_api.check()?;
         self.kubeadm.check()?;
+        self.control_plane.iter().try_for_each(Process::check)?;
         let mut others = self.aso.iter().map(|aso| &aso.process).chain([&self.collector]);
         others.try_for_each(|process| lock(process).as_ref().map_or(Ok(()), Process::check))
     }
@@ -203,6 +213,8 @@ struct Manifests {
     core_webhooks: Vec<Value>,
     kubeadm_crds: Vec<Value>,
     kubeadm_webhooks: Vec<Value>,
+    control_plane_crds: Vec<Value>,
+    control_plane_webhooks: Vec<Value>,
     aso_crds: Vec<Value>,
     aso_webhooks: Vec<Value>,
     capaso_crds: Vec<Value>,
@@ -210,7 +222,7 @@ struct Manifests {
 }
 
 impl Manifests {
-    fn read(aso_crds: &[&str], install_capaso: bool) -> Result<Self> {
+    fn read(aso_crds: &[&str], machines: bool, install_capaso: bool) -> Result<Self> {
         let mut all = Self {
             core_crds: tools::cluster_api_crds()?,
             core_webhooks: tools::cluster_api_webhooks()?,
@@ -218,8 +230,12 @@ impl Manifests {
             kubeadm_webhooks: tools::kubeadm_bootstrap_webhooks()?,
             ..Self::default()
         };
+        if machines {
+            all.control_plane_crds = tools::kubeadm_control_plane_crds()?;
+            all.control_plane_webhooks = tools::kubeadm_control_plane_webhooks()?;
+        }
         for name in aso_crds {
-            all.aso_crds.extend(tools::aso_crd(name)?);
+            all.aso_crds.push(aso_kinds::crd(name)?);
         }
         if !aso_crds.is_empty() {
             all.aso_webhooks = tools::aso_webhooks()?;
@@ -243,27 +259,28 @@ impl Manifests {
         self,
         core: &Webhooks,
         kubeadm: &Webhooks,
+        control_plane: &Webhooks,
         aso: &Webhooks,
     ) -> (Vec<Value>, Vec<Value>) {
         let mut crds: Vec<_> = self.aso_crds.into_iter().map(|crd| aso_crd(crd, aso)).collect();
         crds.extend(self.core_crds.into_iter().map(|crd| movable(core.converting(crd))));
         let bootstrap = self.kubeadm_crds.into_iter().map(under_contract);
         crds.extend(bootstrap.map(|crd| movable(kubeadm.converting(crd))));
+        let control_planes = self.control_plane_crds.into_iter().map(under_contract);
+        crds.extend(control_planes.map(|crd| movable(control_plane.converting(crd))));
         crds.extend(self.capaso_crds.into_iter().map(movable));
 
-        let is_installed = |name: &str| ASO_KINDS.iter().any(|(_, crd)| *crd == name);
+        let is_installed = |name: &str| aso_kinds::all().any(|(_, crd)| *crd == name);
         let mut others = self.capaso;
         others.extend(self.core_webhooks.into_iter().map(|c| core.admitting("capi", c, |_| true)));
         let bootstrap = self.kubeadm_webhooks.into_iter();
         others.extend(bootstrap.map(|c| kubeadm.admitting("kubeadm", c, |_| true)));
+        let control_planes = self.control_plane_webhooks.into_iter();
+        others
+            .extend(control_planes.map(|c| control_plane.admitting("control-plane", c, |_| true)));
         others.extend(self.aso_webhooks.into_iter().map(|c| aso.admitting("aso", c, is_installed)));
         (crds, others)
     }
-}
-
-fn aso_crd_name(kind: &str) -> Result<&'static str> {
-    let known = ASO_KINDS.iter().find(|(known, _)| *known == kind);
-    Ok(known.with_context(|| format!("the bed does not install {kind}: add it to ASO_KINDS"))?.1)
 }
 
 fn aso_crd(crd: Value, webhooks: &Webhooks) -> Value {
@@ -305,6 +322,11 @@ const CORE: Manager = Manager {
 };
 const KUBEADM_BOOTSTRAP: Manager =
     Manager { name: "kubeadm-bootstrap", program: tools::kubeadm_bootstrap, gates: "" };
+const KUBEADM_CONTROL_PLANE: Manager = Manager {
+    name: "kubeadm-control-plane",
+    program: tools::kubeadm_control_plane,
+    gates: "ClusterTopology=true,ReconcilerRateLimiting=false",
+};
 
 async fn start_manager(
     manager: &Manager,

@@ -15,7 +15,7 @@ pub(crate) static RUNTIME: LazyLock<Runtime> =
 
 /// Fetches the tools, and then starts the test binary over in a network namespace.
 static OFFLINE: LazyLock<Result<()>> = LazyLock::new(|| {
-    Options::default().fetch_tools()?;
+    Options::with_machines().fetch_tools()?;
     tools::clusterctl()?;
     network::enter()
 });
@@ -23,14 +23,14 @@ static OFFLINE: LazyLock<Result<()>> = LazyLock::new(|| {
 /// Starts on first use. A failure is kept too, so that it is not waited for once a scenario.
 pub(crate) async fn bed() -> Result<Arc<Bed>> {
     static BED: OnceCell<Result<Arc<Bed>>> = OnceCell::const_new();
-    let bed = BED.get_or_init(|| start(Options::default())).await;
+    let bed = BED.get_or_init(|| start(Options::with_machines())).await;
     bed.as_ref().cloned().map_err(|error| anyhow!("the shared bed did not start: {error:#}"))
 }
 
 /// The other end of every move: a management cluster that has the shared bed's Azure.
 pub(crate) async fn second_bed() -> Result<Arc<Bed>> {
     static BED: OnceCell<Result<Arc<Bed>>> = OnceCell::const_new();
-    let bed = BED.get_or_init(|| beside(Options::default())).await;
+    let bed = BED.get_or_init(|| beside(Options::with_machines())).await;
     bed.as_ref().cloned().map_err(|error| anyhow!("the second bed did not start: {error:#}"))
 }
 

@@ -9,6 +9,11 @@ use super::{Finding, list, metadata, schema, text};
 
 /// The folder here is a link to the repository's, which `cargo package` follows.
 const FILES: &[(&str, &str)] = embed!["aso-schemas":
+    "authorization.azure.com/RoleAssignment.v1api20220401",
+    "compute.azure.com/AvailabilitySet.v1api20241101",
+    "compute.azure.com/VirtualMachine.v1api20220301",
+    "compute.azure.com/VirtualMachineScaleSet.v1api20220301",
+    "compute.azure.com/VirtualMachinesExtension.v1api20220301",
     "containerservice.azure.com/FleetsMember.v1api20250301",
     "containerservice.azure.com/MaintenanceConfiguration.v1api20240901",
     "containerservice.azure.com/MaintenanceConfiguration.v1api20250801",
@@ -19,9 +24,24 @@ const FILES: &[(&str, &str)] = embed!["aso-schemas":
     "containerservice.azure.com/ManagedClustersAgentPool.v1api20250801",
     "containerservice.azure.com/ManagedClustersAgentPool.v20251002preview",
     "kubernetesconfiguration.azure.com/Extension.v1api20230501",
+    "managedidentity.azure.com/UserAssignedIdentity.v1api20230131",
+    "network.azure.com/BastionHost.v1api20220701",
+    "network.azure.com/LoadBalancer.v1api20240301",
+    "network.azure.com/LoadBalancersInboundNatRule.v1api20240301",
+    "network.azure.com/NatGateway.v1api20220701",
+    "network.azure.com/NetworkInterface.v1api20240301",
+    "network.azure.com/NetworkSecurityGroup.v1api20240301",
+    "network.azure.com/NetworkSecurityGroupsSecurityRule.v1api20240301",
+    "network.azure.com/PrivateDnsZone.v1api20240601",
+    "network.azure.com/PrivateDnsZonesAAAARecord.v1api20240601",
+    "network.azure.com/PrivateDnsZonesARecord.v1api20240601",
+    "network.azure.com/PrivateDnsZonesVirtualNetworkLink.v1api20240601",
     "network.azure.com/PrivateEndpoint.v1api20220701",
+    "network.azure.com/PublicIPAddress.v1api20240301",
+    "network.azure.com/RouteTable.v1api20240301",
     "network.azure.com/VirtualNetwork.v1api20201101",
     "network.azure.com/VirtualNetworksSubnet.v1api20201101",
+    "network.azure.com/VirtualNetworksVirtualNetworkPeering.v1api20240301",
     "resources.azure.com/ResourceGroup.v1api20200601",
 ];
 

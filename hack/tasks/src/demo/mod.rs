@@ -34,7 +34,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let file = options.file.clone().unwrap_or_else(|| root().join("examples/aks.yaml"));
     let manifests = read(&file).with_context(|| format!("cannot use {}", file.display()))?;
-    let parts = Parts::prepare(options.real_aso, cargo::capaso)?;
+    let parts = Parts::prepare(options.real_aso, false, cargo::capaso)?;
 
     // Unless another shell must reach the bed, start over where there is only loopback.
     if !options.keep

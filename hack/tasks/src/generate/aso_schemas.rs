@@ -23,9 +23,11 @@ const WRITTEN_BY_USERS: [(&str, &str, &[&str]); 3] = [
 
 pub fn folder() -> Result<Folder> {
     let crds = files_below(&tools::aso_crds()?)?;
-    let emitted = KINDS.iter().map(|kind| (kind.group, kind.name, kind.versions));
+    let emitted = capaso_aso::kind::ALL;
+    let emitted = emitted.iter().map(|it| (it.group, it.name, std::slice::from_ref(&it.version)));
+    let stood_in = KINDS.iter().map(|kind| (kind.group, kind.name, kind.versions));
     let mut files = BTreeMap::new();
-    for (group, kind, versions) in emitted.chain(WRITTEN_BY_USERS) {
+    for (group, kind, versions) in emitted.chain(stood_in).chain(WRITTEN_BY_USERS) {
         let crd = read(&crds, group, kind)?;
         for version in versions {
             let schema = cut(&crd["spec"], version)

@@ -29,8 +29,15 @@ const CONTROLLER_TOOLS: Module =
 const ETCD: Module = Module { pins: "etcd", path: "go.etcd.io/etcd/server/v3" };
 
 /// The API groups of ASO whose CRDs are generated.
-const ASO_GROUPS: [&str; 4] =
-    ["containerservice", "kubernetesconfiguration", "network", "resources"];
+const ASO_GROUPS: [&str; 7] = [
+    "authorization",
+    "compute",
+    "containerservice",
+    "kubernetesconfiguration",
+    "managedidentity",
+    "network",
+    "resources",
+];
 
 pub fn etcd() -> Result<PathBuf> {
     ETCD.program("etcd", "")
@@ -44,6 +51,11 @@ pub fn cluster_api() -> Result<PathBuf> {
 /// The manager of Cluster API's kubeadm bootstrap provider.
 pub fn kubeadm_bootstrap() -> Result<PathBuf> {
     CLUSTER_API.program("kubeadm-bootstrap", "/bootstrap/kubeadm")
+}
+
+/// The manager of Cluster API's kubeadm control plane provider.
+pub fn kubeadm_control_plane() -> Result<PathBuf> {
+    CLUSTER_API.program("kubeadm-control-plane", "/controlplane/kubeadm")
 }
 
 /// Also fetches what installing with it needs, since that happens without a network.
@@ -129,6 +141,17 @@ pub(crate) fn kubeadm_bootstrap_crds() -> Result<Vec<Value>> {
 pub(crate) fn kubeadm_bootstrap_webhooks() -> Result<Vec<Value>> {
     let key = format!("kubeadm-bootstrap-{}-webhooks", CLUSTER_API.version()?);
     let file = "bootstrap/kubeadm/config/webhook/manifests.yaml";
+    as_json(&key, || Ok(CLUSTER_API.source()?.join(file)))
+}
+
+pub(crate) fn kubeadm_control_plane_crds() -> Result<Vec<Value>> {
+    let key = format!("kubeadm-control-plane-{}-crds", CLUSTER_API.version()?);
+    as_json(&key, || Ok(CLUSTER_API.source()?.join("controlplane/kubeadm/config/crd/bases")))
+}
+
+pub(crate) fn kubeadm_control_plane_webhooks() -> Result<Vec<Value>> {
+    let key = format!("kubeadm-control-plane-{}-webhooks", CLUSTER_API.version()?);
+    let file = "controlplane/kubeadm/config/webhook/manifests.yaml";
     as_json(&key, || Ok(CLUSTER_API.source()?.join(file)))
 }
 
