@@ -74,3 +74,21 @@ pub struct AgentPool {
 pub struct FleetMember {
     pub cluster_resource_id: Option<String>,
 }
+
+/// A subnet. Azure gives one range or a list, as it was sent.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Ranges {
+    address_prefix: Option<String>,
+    address_prefixes: Vec<String>,
+}
+
+impl Ranges {
+    pub fn all(self) -> Vec<String> {
+        if self.address_prefixes.is_empty() {
+            self.address_prefix.into_iter().collect()
+        } else {
+            self.address_prefixes
+        }
+    }
+}

@@ -6,20 +6,23 @@ use capaso_plan::Provider;
 use capaso_translate::Settings;
 
 /// These change nothing in capaso. They are accepted because CAPZ's manifests pass them.
-const WITHOUT_EFFECT: [&str; 5] =
-    ["AKS", "AKSResourceHealth", "APIServerILB", "EdgeZone", "SkipMachinePoolModelReconciliation"];
+const WITHOUT_EFFECT: [&str; 4] =
+    ["AKS", "AKSResourceHealth", "EdgeZone", "SkipMachinePoolModelReconciliation"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gates {
     machine_pool: bool,
     aso_api: bool,
+    api_server_ilb: bool,
 }
 
 impl Gates {
     pub fn providers(self, settings: &Settings) -> Vec<Box<dyn Provider>> {
         let classic = self.machine_pool.then(|| capaso_translate::classic(settings));
         let aso_managed = self.aso_api.then(|| capaso_translate::aso_managed(settings));
-        classic.into_iter().chain(aso_managed).flatten().collect()
+        let settings = &Settings { api_server_ilb: self.api_server_ilb, ..settings.clone() };
+        let self_managed = capaso_translate::self_managed(settings);
+        classic.into_iter().chain(aso_managed).chain([self_managed]).flatten().collect()
     }
 
     /// The gate that is off, and that a kind needs.
@@ -34,7 +37,7 @@ impl Gates {
 
 impl Default for Gates {
     fn default() -> Self {
-        Self { machine_pool: true, aso_api: true }
+        Self { machine_pool: true, aso_api: true, api_server_ilb: false }
     }
 }
 
@@ -50,11 +53,12 @@ impl FromStr for Gates {
             match name.trim() {
                 "MachinePool" => gates.machine_pool = on,
                 "ASOAPI" => gates.aso_api = on,
+                "APIServerILB" => gates.api_server_ilb = on,
                 name if WITHOUT_EFFECT.contains(&name) => {}
                 name => {
                     let others = WITHOUT_EFFECT.join(", ");
                     return Err(format!(
-                        "{name} is no gate; there are MachinePool, ASOAPI, {others}"
+                        "{name} is no gate; there are MachinePool, ASOAPI, APIServerILB, {others}"
                     ));
                 }
             }

@@ -1,5 +1,6 @@
 //! Which reconcile policy a child gets, and whose wish that is.
 
+use capaso_aso::kind::SUBNET;
 use capaso_aso::{Policy, annotation};
 
 use crate::edit::Edit;
@@ -74,19 +75,29 @@ impl Observed<'_> {
         self.inherited_policy().max(if protected { Policy::Detach } else { Policy::Manage })
     }
 
-    /// A resource that its user keeps, and that would go with this group or network.
+    /// Whether the owner's deletion deletes a child's resource.
+    pub fn deletes(&self, child: &Child) -> bool {
+        let ceiling = self.ceiling(child, &mut Edit::of(&child.object));
+        child.is_owned() && ceiling.max(users(child)) == Policy::Manage
+    }
+
+    /// A resource that stays, for its user or for another cluster, and that would go with this one
+    /// or keep Azure from deleting it.
     ///
     /// The answer outlasts that resource's object, which is deleted first.
     fn kept_for(&self, child: &Child) -> Option<String> {
-        if !child.is_shareable() {
-            return None;
-        }
-        let keeper = self.children.iter().find(|other| {
-            let stands_alone = other.id.is_top_level() || other.is_shareable();
-            stands_alone
-                && users(other) != Policy::Manage
-                && other.is_owned()
-                && other.needs(&child.id)
+        let keeper = |stays: &dyn Fn(&Child) -> bool| {
+            self.children.iter().find(|other| {
+                let stands_alone = other.id.is_top_level() || other.is_shareable();
+                stands_alone && stays(other) && other.is_owned() && other.needs(&child.id)
+            })
+        };
+        // Another cluster's objects protect a subnet and all above it, but not what is attached.
+        let is_shared_subnet =
+            |it: &Child| it.object.key.kind == Kind::aso(SUBNET) && self.sharer(it).is_some();
+        let keeper = keeper(&|other| users(other) != Policy::Manage).or_else(|| {
+            keeper(&|it| it.object.meta.annotations.has(keys::KEPT_FOR) || is_shared_subnet(it))
+                .filter(|_| self.sharer(child).is_none())
         });
         keeper.map(|keeper| keeper.id.folded().to_owned()).or_else(|| {
             let recorded = child.object.annotation(keys::KEPT_FOR)?;

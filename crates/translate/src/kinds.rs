@@ -10,3 +10,4 @@ pub const MACHINE_POOL: Kind = Kind::of(GROUP, "AzureManagedMachinePool");
 pub const ASO_CLUSTER: Kind = Kind::of(GROUP, "AzureASOManagedCluster");
 pub const ASO_CONTROL_PLANE: Kind = Kind::of(GROUP, "AzureASOManagedControlPlane");
 pub const ASO_MACHINE_POOL: Kind = Kind::of(GROUP, "AzureASOManagedMachinePool");
+pub const AZURE_CLUSTER: Kind = Kind::of(GROUP, "AzureCluster");

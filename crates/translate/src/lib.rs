@@ -5,6 +5,7 @@
 //!  AzureManagedControlPlane ──> group, network, private_endpoint, managed_cluster, fleet, extension
 //!  AzureManagedMachinePool  ──> agent_pool
 //!  AzureManagedCluster      ──> (only the endpoint)
+//!  AzureCluster             ──> cluster: group, network, load balancers, private DNS, bastion
 //!  AzureASOManaged*         ──> aso_managed: the user's own ASO objects, completed
 //! ```
 //!
@@ -14,6 +15,7 @@
 mod aks;
 mod aso_managed;
 pub mod catalogue;
+mod cluster;
 mod control_plane;
 mod existing;
 mod fields;
@@ -23,6 +25,7 @@ pub mod kinds;
 mod machine_pool;
 mod movable;
 mod names;
+mod network;
 mod patch;
 mod removed;
 mod ssh;
@@ -43,6 +46,8 @@ pub struct Settings {
     pub entra_tokens: bool,
     /// Whether a sovereign cloud's endpoints go into the credential Secret.
     pub cloud_endpoints: bool,
+    /// CAPZ's gate `APIServerILB`: a public API server gets an internal load balancer as well.
+    pub api_server_ilb: bool,
     pub catalogue: catalogue::Source,
 }
 
@@ -54,6 +59,11 @@ pub fn classic(settings: &Settings) -> Vec<Box<dyn Provider>> {
         Box::new(machine_pool::MachinePool(settings)),
         Box::new(infrastructure_cluster::InfrastructureCluster),
     ]
+}
+
+/// The provider of AzureCluster.
+pub fn self_managed(settings: &Settings) -> Vec<Box<dyn Provider>> {
+    vec![Box::new(cluster::Cluster(Arc::new(settings.clone())))]
 }
 
 /// The providers of the three AzureASOManaged* kinds, and of their adoption of ASO objects.
@@ -71,6 +81,7 @@ pub fn check(object: &Object) -> Result<(), Problem> {
         {
             catalogue::check(object)
         }
+        kind if *kind == kinds::AZURE_CLUSTER => cluster::check(object),
         _ => Ok(()),
     }
 }

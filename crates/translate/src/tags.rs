@@ -23,3 +23,18 @@ pub(crate) fn common(cluster: &str, name: &str, additional: &Tags) -> Tags {
     tags.insert(owned(cluster), "owned".into());
     tags
 }
+
+/// The tags of a resource whose name and role, where its kind has them, are not the user's to set.
+pub(crate) fn of(cluster: &str, name: Option<&str>, role: Option<&str>, additional: &Tags) -> Tags {
+    let mut tags = additional.clone();
+    for (key, value) in [(NAME, name), (ROLE, role)] {
+        let respelt = tags.keys().any(|theirs| theirs != key && theirs.eq_ignore_ascii_case(key));
+        match value {
+            Some(_) if respelt => drop(tags.remove(key)),
+            Some(value) => drop(tags.insert(key.into(), value.into())),
+            None => {}
+        }
+    }
+    tags.insert(owned(cluster), "owned".into());
+    tags
+}

@@ -174,6 +174,7 @@ fn config(args: &Args) -> Config {
         entra_tokens: args.entra_tokens,
         cloud_endpoints: args.cloud_endpoints,
         catalogue: catalogue::Source::in_namespace(&args.catalogue_namespace),
+        ..Settings::default()
     });
     Config {
         kinds: known_kinds(&providers),

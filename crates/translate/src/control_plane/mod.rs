@@ -4,7 +4,6 @@ mod extension;
 mod fleet;
 mod managed_cluster;
 mod network;
-mod private_endpoint;
 mod profiles;
 pub(crate) mod site;
 
@@ -36,7 +35,7 @@ static CHILD_KINDS: [Kind; 7] = [
     Kind::aso(kind::FLEET_MEMBER),
     Kind::aso(kind::EXTENSION),
 ];
-static HELD_KINDS: [Kind; 2] = [Kind::SECRET, kinds::IDENTITY];
+pub(crate) static HELD_KINDS: [Kind; 2] = [Kind::SECRET, kinds::IDENTITY];
 
 pub(crate) struct ControlPlane(pub Arc<Settings>);
 
@@ -85,7 +84,7 @@ impl Provider for ControlPlane {
         self.report(seen, &site, &mut plan, &cluster, usable.as_deref());
         plan.entries.push(cluster);
 
-        let mut attached = private_endpoint::entries(seen, &site, &mut plan)?;
+        let mut attached = network::private_endpoints(seen, &site, &mut plan)?;
         attached.extend(fleet::entry(seen, &mut site, &mut plan)?);
         attached.extend(extension::entries(&site, &mut plan)?);
         for mut entry in attached {
@@ -209,7 +208,7 @@ fn credentials(
 }
 
 /// Two entries for one resource would overwrite each other without end.
-fn check_distinct(entries: &[Entry]) -> Result<(), Problem> {
+pub(crate) fn check_distinct(entries: &[Entry]) -> Result<(), Problem> {
     let mut ids = std::collections::HashSet::new();
     match entries.iter().find(|entry| !ids.insert(entry.id.folded())) {
         Some(twice) => {

@@ -1,86 +1,65 @@
-//! The resource groups, the virtual network and the subnet.
+//! The resource groups, the virtual network, the subnet and its private endpoints.
 
-use capaso_aso::ArmId;
-use capaso_aso::kind::{RESOURCE_GROUP, SUBNET, VIRTUAL_NETWORK};
-use capaso_plan::{Claim, Entry, Observed};
-use serde_json::json;
+use capaso_api::Subnet;
+use capaso_plan::{Entry, Observed, Plan, Problem};
 
-use super::site::{Network, Site};
-use crate::names::{self, normalize};
-use crate::{existing, tags};
+use super::site::Site;
+use crate::network::{GROUP_READY, Place, SUBNETS_READY, VNET_READY, private_endpoint};
+use crate::{existing, names};
 
-const GROUP_READY: &str = "ResourceGroupReady";
-const VNET_READY: &str = "VNetReady";
-const SUBNET_READY: &str = "SubnetsReady";
-pub(super) const CONDITIONS: [&str; 3] = [GROUP_READY, VNET_READY, SUBNET_READY];
+pub(super) const CONDITIONS: [&str; 3] = [GROUP_READY, VNET_READY, SUBNETS_READY];
 
 pub(super) fn entries(seen: &Observed, site: &Site) -> Vec<Entry> {
-    let field = "spec.resourceGroupName or spec.subscriptionID";
-    let mut entries = vec![group(seen, site, &site.group, site.group.name(), field)];
-    if let Some(network) = &site.network {
-        if network.group != site.group {
-            let (name_tag, field) =
-                (normalize(network.group.name()), "spec.virtualNetwork.resourceGroup");
-            entries.push(group(seen, site, &network.group, &name_tag, field));
-        }
-        entries.extend([vnet(seen, site, network), subnet(seen, site, network)]);
+    let (place, network) = (place(seen, site), site.network.as_ref());
+    let fields =
+        ["spec.resourceGroupName or spec.subscriptionID", "spec.virtualNetwork.resourceGroup"];
+    let mut entries = place.groups(&site.group, network.map(|it| &it.group), fields);
+    if let Some(network) = network {
+        let [vnet, subnet] = [&network.vnet_cidr, &network.subnet_cidr].map(std::slice::from_ref);
+        let endpoints = described(site).map_or(&[][..], |it| &it.service_endpoints);
+        let subnet = place.subnet(&network.subnet, subnet, endpoints);
+        entries.push(place.vnet(&network.vnet, vnet, "spec.virtualNetwork"));
+        entries.push(Entry { anchor: Some("spec.virtualNetwork.subnet.name"), ..subnet });
     }
-    for entry in &mut entries {
-        if let Some(child) = seen.resource(&entry.kind, &entry.id) {
-            existing::inherit(entry, &child);
-        }
-    }
-    entries
+    entries.into_iter().map(|entry| inheriting(seen, entry)).collect()
 }
 
-fn group(seen: &Observed, site: &Site, id: &ArmId, name_tag: &str, field: &'static str) -> Entry {
-    let additional = &site.spec.additional_tags;
-    let spec = json!({
-        "location": site.spec.location,
-        "tags": tags::common(seen.cluster_name(), name_tag, additional),
+pub(super) fn private_endpoints(
+    seen: &Observed,
+    site: &Site,
+    plan: &mut Plan,
+) -> Result<Vec<Entry>, Problem> {
+    const FIELD: &str = "spec.virtualNetwork.subnet.privateEndpoints";
+    plan.conditions.push((private_endpoint::CONDITION, Ok(())));
+    let endpoints = described(site).into_iter().flat_map(|subnet| &subnet.private_endpoints);
+    let entries = endpoints.enumerate().map(|(index, endpoint)| {
+        let network = site.network.as_ref().ok_or_else(|| {
+            Problem::invalid(
+                FIELD,
+                "need spec.virtualNetwork to name the network that the pools are in",
+            )
+        })?;
+        names::segment(&format!("{FIELD}[{index}].name"), &endpoint.name)?;
+        let place = place(seen, site);
+        Ok(inheriting(
+            seen,
+            private_endpoint::entry(place, &network.group, &network.subnet, endpoint),
+        ))
     });
-    Entry {
-        claim: Claim::Tag(tags::owned(seen.cluster_name())),
-        anchor: Some(field),
-        condition: GROUP_READY,
-        annotations: [(tags::LAST_APPLIED.to_owned(), json!(additional).to_string())].into(),
-        ..Entry::new(RESOURCE_GROUP, normalize(id.name()), id.clone(), spec)
-    }
+    entries.collect()
 }
 
-fn vnet(seen: &Observed, site: &Site, network: &Network) -> Entry {
-    let name = network.vnet.name();
-    // Here, unlike on a group, CAPZ does not let the user's tags replace the name.
-    let mut additional = site.spec.additional_tags.clone();
-    additional.remove(tags::NAME);
-    let spec = json!({
-        "owner": names::owner(seen, RESOURCE_GROUP, &network.group),
-        "location": site.spec.location,
-        "addressSpace": {"addressPrefixes": [network.vnet_cidr]},
-        "tags": tags::common(seen.cluster_name(), name, &additional),
-    });
-    Entry {
-        claim: Claim::Tag(tags::owned(seen.cluster_name())),
-        prerequisites: vec![network.group.clone()],
-        anchor: Some("spec.virtualNetwork"),
-        condition: VNET_READY,
-        ..Entry::new(VIRTUAL_NETWORK, normalize(name), network.vnet.clone(), spec)
-    }
+fn place<'a>(seen: &'a Observed<'a>, site: &'a Site) -> Place<'a> {
+    Place { seen, location: &site.spec.location, tags: &site.spec.additional_tags }
 }
 
-fn subnet(seen: &Observed, site: &Site, network: &Network) -> Entry {
-    let described = site.spec.virtual_network.as_ref().and_then(|vnet| vnet.subnet.as_ref());
-    let spec = json!({
-        "owner": names::owner(seen, VIRTUAL_NETWORK, &network.vnet),
-        "addressPrefix": network.subnet_cidr,
-        "addressPrefixes": [network.subnet_cidr],
-        "serviceEndpoints": described.map(|subnet| &subnet.service_endpoints),
-    });
-    let name = normalize(&format!("{}-{}", network.vnet.name(), network.subnet.name()));
-    Entry {
-        prerequisites: vec![network.vnet.clone()],
-        anchor: Some("spec.virtualNetwork.subnet.name"),
-        condition: SUBNET_READY,
-        ..Entry::new(SUBNET, name, network.subnet.clone(), spec)
+fn described(site: &Site) -> Option<&Subnet> {
+    site.spec.virtual_network.as_ref()?.subnet.as_ref()
+}
+
+fn inheriting(seen: &Observed, mut entry: Entry) -> Entry {
+    if let Some(child) = seen.resource(&entry.kind, &entry.id) {
+        existing::inherit(&mut entry, &child);
     }
+    entry
 }

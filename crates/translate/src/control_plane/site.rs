@@ -63,7 +63,7 @@ impl Site {
         let spec: AzureManagedControlPlaneSpec = object.spec()?;
         let cloud = Cloud::named(text(&spec.azure_environment))?;
         let mut pins = Pins::of(object);
-        let subscription = subscription(&spec, &mut pins, settings)?;
+        let subscription = subscription(text(&spec.subscription_id), &mut pins, settings)?;
         let field = "spec.resourceGroupName";
         let group = pins.or_default(field, text(&spec.resource_group_name), seen.cluster_name());
         let group = ArmId::group(&subscription, segment(field, &group)?);
@@ -121,14 +121,14 @@ pub(crate) fn wants_adoption(object: &Object) -> bool {
     object.annotation(keys::ADOPT) == Some("true")
 }
 
-fn subscription(
-    spec: &AzureManagedControlPlaneSpec,
+pub(crate) fn subscription(
+    given: Option<&str>,
     pins: &mut Pins,
     settings: &Settings,
 ) -> Result<String, Problem> {
     const FIELD: &str = "spec.subscriptionID";
     let default = settings.default_subscription.as_deref().unwrap_or_default();
-    let subscription = pins.or_default(FIELD, text(&spec.subscription_id), default);
+    let subscription = pins.or_default(FIELD, given, default);
     if subscription.is_empty() {
         let remedy = "is not set; set it, or give capaso the variable AZURE_SUBSCRIPTION_ID";
         return Err(Problem::invalid(FIELD, remedy));

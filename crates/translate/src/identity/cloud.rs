@@ -3,33 +3,49 @@
 use capaso_plan::{Problem, SecretData};
 
 pub(crate) struct Cloud {
+    /// As the cloud provider knows it.
+    pub name: &'static str,
+    /// What the name of a public IP ends in, after the region.
+    pub dns_suffix: &'static str,
     pub authority_host: &'static str,
     /// Resource Manager's endpoint and audience, where they are not ASO's default.
     resource_manager: Option<(&'static str, &'static str)>,
 }
 
 impl Cloud {
-    const PUBLIC: Self =
-        Self { authority_host: "https://login.microsoftonline.com/", resource_manager: None };
+    const PUBLIC: Self = Self {
+        name: "AzurePublicCloud",
+        dns_suffix: "cloudapp.azure.com",
+        authority_host: "https://login.microsoftonline.com/",
+        resource_manager: None,
+    };
 
     /// The cloud of this name, in any case; the public one without a name.
     pub fn named(name: Option<&str>) -> Result<Self, Problem> {
-        let sovereign = |authority_host, endpoint, audience| Self {
+        let sovereign = |name, dns_suffix, authority_host, endpoint, audience| Self {
+            name,
+            dns_suffix,
             authority_host,
             resource_manager: Some((endpoint, audience)),
         };
         Ok(match name.map(str::to_lowercase).as_deref() {
             Some("azureusgovernmentcloud" | "azureusgovernment") => sovereign(
+                "AzureUSGovernmentCloud",
+                "cloudapp.usgovcloudapi.net",
                 "https://login.microsoftonline.us/",
                 "https://management.usgovcloudapi.net/",
                 "https://management.core.usgovcloudapi.net/",
             ),
             Some("azurechinacloud") => sovereign(
+                "AzureChinaCloud",
+                "cloudapp.chinacloudapi.cn",
                 "https://login.chinacloudapi.cn/",
                 "https://management.chinacloudapi.cn/",
                 "https://management.core.chinacloudapi.cn/",
             ),
             Some("azuregermancloud") => sovereign(
+                "AzureGermanCloud",
+                "cloudapp.microsoftazure.de",
                 "https://login.microsoftonline.de/",
                 "https://management.microsoftazure.de/",
                 "https://management.core.cloudapi.de/",
