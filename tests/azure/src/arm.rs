@@ -83,7 +83,7 @@ impl Arm {
 
     fn check_parents(&self, id: &Id) -> Result<(), Error> {
         let (group, parent) = (id.group(), id.parent());
-        if id.is_group() {
+        if parent == id.subscription() {
             Ok(())
         } else if self.store.get(&group).is_none() {
             Err(kinds::of(&group).not_found(&group))
@@ -94,12 +94,13 @@ impl Arm {
         }
     }
 
-    fn put(&mut self, request: &Request, id: &Id) -> Result<Response, Error> {
+    /// The part of a PUT that comes before its operation. Returns whether the resource is new.
+    pub fn check_and_write(&mut self, id: &Id, body: Option<Value>) -> Result<bool, Error> {
         let kind = kinds::modelled(id).ok_or_else(|| not_simulated("PUT", id))?;
         let is_resource = |body: &Value| {
             body.is_object() && (body["properties"].is_object() || body["properties"].is_null())
         };
-        let mut body = request.body.clone().filter(is_resource).ok_or_else(|| {
+        let mut body = body.filter(is_resource).ok_or_else(|| {
             Error::new(
                 400,
                 "InvalidRequestContent",
@@ -112,7 +113,7 @@ impl Arm {
             let message = format!("The resource group '{}' is being deleted.", id.group().name());
             return Err(Error::new(409, "ResourceGroupBeingDeleted", message));
         }
-        if *id == id.top_level() {
+        if *id == id.top_level() && kind.is_located() {
             self.check_location(id, &body)?;
             self.rules.apply_policies(id, &mut body)?;
         }
@@ -123,14 +124,24 @@ impl Arm {
         if self.rules.approves_connections(id) {
             kinds::private_endpoint::approve(&mut self.store, id);
         }
-        let style = kind.style();
+        if let Some(guest) = self.store.get_mut(id).and_then(|vm| vm.guest.as_mut()) {
+            guest.joins &= !(created && self.rules.keeps_from_joining(id));
+        }
+        Ok(created)
+    }
+
+    fn put(&mut self, request: &Request, id: &Id) -> Result<Response, Error> {
+        let created = self.check_and_write(id, request.body.clone())?;
+        let style = kinds::of(id).style();
         let state = if created { style.creating } else { style.updating };
         match state {
             Some(state) => self.store.set_state(id, state),
             None => kinds::succeed(&mut self.store, id),
         }
-        let status = if created { style.created_status } else { 200 };
-        let mut response = Response::new(status, self.show(id).unwrap_or_default());
+        let status =
+            if created || style.created_status == 202 { style.created_status } else { 200 };
+        let mut response =
+            Response::new(status, self.show(id).filter(|_| style.echoes).unwrap_or_default());
         if let Some(headers) = style.put {
             self.operations.begin(request, id, headers, &mut response);
             if state.is_none() {
@@ -180,6 +191,7 @@ impl Arm {
         let style = kind.style();
         if resource.state() != style.deleting {
             kind.check_delete(&self.store, resource)?;
+            kinds::check_unused(&self.store, id)?;
         }
         let Some(headers) = style.delete else {
             kind.delete(&mut self.store, id)?;

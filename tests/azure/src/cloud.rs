@@ -7,6 +7,7 @@ pub struct Cloud {
     pub authorities: &'static [&'static str],
     /// The domain of AKS's API servers.
     pub aks_domain: &'static str,
+    pub public_ip_domain: &'static str,
 }
 
 impl Cloud {
@@ -15,18 +16,21 @@ impl Cloud {
         classic_audience: "management.core.windows.net",
         authorities: &["login.microsoftonline.com"],
         aks_domain: "azmk8s.io",
+        public_ip_domain: "cloudapp.azure.com",
     };
     const US_GOVERNMENT: Self = Self {
         arm: "management.usgovcloudapi.net",
         classic_audience: "management.core.usgovcloudapi.net",
         authorities: &["login.microsoftonline.us"],
         aks_domain: "cx.aks.containerservice.azure.us",
+        public_ip_domain: "cloudapp.usgovcloudapi.net",
     };
     const CHINA: Self = Self {
         arm: "management.chinacloudapi.cn",
         classic_audience: "management.core.chinacloudapi.cn",
         authorities: &["login.chinacloudapi.cn", "login.partner.microsoftonline.cn"],
         aks_domain: "cx.prod.service.azk8s.cn",
+        public_ip_domain: "cloudapp.chinacloudapi.cn",
     };
     pub const ALL: &[Self] = &[Self::PUBLIC, Self::US_GOVERNMENT, Self::CHINA];
 

@@ -50,10 +50,11 @@ impl Id {
         self.is_resource() && self.segments().len() == 4
     }
 
-    /// Whether this names a group, or one resource in a group.
+    /// Whether this names a group, one resource in a group, or one directly in a subscription.
     pub fn is_resource(&self) -> bool {
         match self.key.split('/').collect::<Vec<_>>().as_slice() {
-            ["", "subscriptions", _, "resourcegroups", _] => true,
+            ["", "subscriptions", _, "resourcegroups", _]
+            | ["", "subscriptions", _, "providers", _, _, _] => true,
             ["", "subscriptions", _, "resourcegroups", _, "providers", _, _, _, below @ ..] => {
                 below.len() % 2 == 0
             }
@@ -99,6 +100,14 @@ impl Id {
             .key
             .strip_prefix(&self.key)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
+    /// Whether `other` is this ID or, if this one ends in `*`, a sibling whose name begins alike.
+    pub fn matches(&self, other: &Self) -> bool {
+        match self.key.strip_suffix('*') {
+            Some(start) => other.key.strip_prefix(start).is_some_and(|rest| !rest.contains('/')),
+            None => self == other,
+        }
     }
 
     /// A number that looks random and is always the same for this ID and purpose.

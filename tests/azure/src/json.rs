@@ -61,7 +61,7 @@ pub fn keep_immutable(old: &Value, new: &Value, paths: &[&str]) -> Result<(), Er
 }
 
 /// A value without its form: case, order, and off against absent.
-fn meaning(value: &Value) -> String {
+pub fn meaning(value: &Value) -> String {
     let mut parts: Vec<String> = match value {
         Value::Null | Value::Bool(false) => Vec::new(),
         Value::Bool(true) => vec!["true".into()],

@@ -6,6 +6,7 @@
 //!
 //! IDs are compared without case. A *scope* is an ID together with everything below it, as in
 //! `/subscriptions/<id>`; it matches whole segments only, and the empty scope matches everything.
+//! The ID of a fault or a hold may end in `*`, for all siblings whose names begin alike.
 //!
 //! A long-running operation ends at its first poll, unless it is [held](Azure::hold). A GET of
 //! its resource, or a call refused as conflicting with it, sees it running and then counts as that
@@ -26,17 +27,21 @@
 //! assert_eq!(azure.journal(group).len(), 2);
 //! ```
 
+mod addresses;
 mod arm;
 mod cloud;
 mod entra;
+mod guest;
 mod id;
 mod json;
 mod kinds;
 mod kubeconfig;
+mod machines;
 mod message;
 mod nodes;
 mod operation;
 mod proxy;
+mod reference;
 mod rule;
 mod store;
 mod version;
@@ -51,6 +56,8 @@ use tokio::sync::watch;
 pub use http::Method;
 
 pub use crate::entra::{Proof, Token};
+pub use crate::guest::Backend;
+pub use crate::machines::Connection;
 pub use crate::message::{Call, Failure, Response};
 pub use crate::nodes::Node;
 
@@ -76,6 +83,7 @@ struct State {
     journal: Vec<Call>,
     refused_hosts: Vec<String>,
     kubeconfig_source: Option<Arc<KubeconfigSource>>,
+    backend_server: Option<Arc<machines::BackendServer>>,
 }
 
 type KubeconfigSource = dyn Fn(&str, Credential) -> String + Send + Sync;
@@ -185,7 +193,7 @@ impl Azure {
     }
 
     /// Accepts a PUT or DELETE of this ID, then fails its operation, leaving the resource `Failed`.
-    /// A group's PUT and a maintenance configuration have no operation: use [`fail`](Self::fail).
+    /// Some types have no operation, such as a group's PUT and a network interface's: use [`fail`](Self::fail).
     pub fn fail_operation(&self, method: Method, id: &str, code: &str, message: &str) -> Guard {
         self.impose(id, Rule::FailOperation(method, Error::new(400, code, message)))
     }
@@ -263,7 +271,7 @@ impl Azure {
         self.change(|state| state.kubeconfig_source = Some(Arc::new(source)));
     }
 
-    /// The Nodes of every running AKS cluster. They follow a pool when its operation ends.
+    /// The Nodes of every running AKS cluster, and of VMs. They follow when an operation ends.
     pub fn nodes(&self) -> Vec<Node> {
         nodes::all(&self.state().arm.store)
     }

@@ -1,30 +1,41 @@
-//! The Nodes that agent pools bring into their clusters.
+//! The Nodes that agent pools and VMs bring into their clusters.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::guest;
 use crate::json::{items, text};
-use crate::kinds::{agent_pool, aks};
+use crate::kinds::{agent_pool, aks, virtual_machine};
 use crate::store::{Resource, Store};
 
-/// A Node of an AKS agent pool.
+/// A Node of an AKS agent pool, or of a VM.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
-    /// The managed cluster's ARM ID.
+    /// The managed cluster's ARM ID. A VM outside AKS has `<subscription>/clusters/<name>`, with
+    /// the name in its `owned` tag.
     pub cluster_id: String,
-    /// Unique across clusters.
+    /// A VM's is its computer name, which another cluster may have too.
     pub name: String,
     pub provider_id: String,
     pub labels: BTreeMap<String, String>,
     /// With a leading `v`.
     pub kubelet_version: String,
+    /// False while its VM is deallocated.
+    pub ready: bool,
+}
+
+impl Node {
+    /// The label and the taint that kubeadm gives a control plane's Node.
+    pub const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
+
+    pub fn is_control_plane(&self) -> bool {
+        self.labels.contains_key(Self::CONTROL_PLANE)
+    }
 }
 
 pub fn all(store: &Store) -> Vec<Node> {
-    let pools = store
-        .all()
-        .filter(|resource| resource.id.is_a(agent_pool::TYPE) && !aks::is_stopped(resource));
+    let pools = store.of_type(agent_pool::TYPE).filter(|pool| !aks::is_stopped(pool));
     pools
         .filter_map(|pool| Some((store.get(&pool.id.parent())?, pool)))
         .filter(|(cluster, _)| !aks::is_stopped(cluster))
@@ -32,6 +43,7 @@ pub fn all(store: &Store) -> Vec<Node> {
             let count = pool.settled["properties"]["count"].as_u64().unwrap_or_default();
             (0..count).map(|index| node(cluster, pool, index))
         })
+        .chain(store.of_type(virtual_machine::TYPE).filter_map(guest::joined))
         .collect()
 }
 
@@ -74,6 +86,7 @@ fn node(cluster: &Resource, pool: &Resource, index: u64) -> Node {
         name,
         labels,
         kubelet_version: format!("v{}", text(&properties["currentOrchestratorVersion"])),
+        ready: true,
     }
 }
 

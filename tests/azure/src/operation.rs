@@ -115,9 +115,11 @@ impl Operations {
         let outcome = match rules.operation_failure(method, subject) {
             Some(error) => Err(error),
             None if method == Method::DELETE => kinds::of(subject).delete(store, subject),
+            // A DELETE took its place.
+            None if store.get(subject).is_some_and(|it| it.state() == "Deleting") => Ok(()),
             None => {
-                kinds::succeed(store, subject);
-                Ok(())
+                let outcome = kinds::of(subject).check_outcome(store, subject);
+                outcome.map(|()| kinds::succeed(store, subject))
             }
         };
         if let Err(error) = outcome {

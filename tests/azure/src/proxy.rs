@@ -1,5 +1,5 @@
 //! The listener: a CONNECT proxy whose every tunnel ends here, and the managed identity endpoint.
-//! It never opens a connection of its own.
+//! It never opens a connection of its own. A tunnel to a load balancer is handed to the test.
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ use tokio_rustls::TlsAcceptor;
 use crate::cloud::Cloud;
 use crate::entra::Form;
 use crate::message::{Error, Request};
-use crate::{Azure, Endpoint, Response};
+use crate::{Azure, Backend, Endpoint, Response, guest};
 
 const IDENTITY_PATH: &str = "/managed-identity/token";
 
@@ -36,9 +36,13 @@ type HttpRequest = http::Request<Incoming>;
 type HttpResponse = http::Response<Full<Bytes>>;
 
 struct Tunnel {
-    cloud: &'static Cloud,
-    host: &'static str,
+    end: End,
     upgrade: OnUpgrade,
+}
+
+enum End {
+    Azure(&'static Cloud, &'static str),
+    Vm(Backend),
 }
 
 pub async fn serve(azure: Azure) -> anyhow::Result<Endpoint> {
@@ -97,10 +101,19 @@ async fn connection(azure: Azure, tls: TlsAcceptor, stream: TcpStream) -> anyhow
     let outer = service_fn(|request| std::future::ready(to_http(plain(&azure, request, &opened))));
     http1::Builder::new().serve_connection(TokioIo::new(stream), outer).with_upgrades().await?;
 
-    let Ok(Tunnel { cloud, host, upgrade }) = tunnels.try_recv() else {
+    let Ok(Tunnel { end, upgrade }) = tunnels.try_recv() else {
         return Ok(());
     };
-    let stream = tls.accept(TokioIo::new(upgrade.await?)).await?;
+    let stream = TokioIo::new(upgrade.await?);
+    let (cloud, host) = match end {
+        End::Azure(cloud, host) => (cloud, host),
+        End::Vm(backend) => {
+            let server = azure.state().backend_server.clone();
+            server.context("nothing serves as a VM")?(backend, stream);
+            return Ok(());
+        }
+    };
+    let stream = tls.accept(stream).await?;
     let inner = service_fn(|request| tunnelled(&azure, cloud, host, request));
     Ok(http1::Builder::new().serve_connection(TokioIo::new(stream), inner).await?)
 }
@@ -123,20 +136,25 @@ fn plain(azure: &Azure, request: HttpRequest, opened: &mpsc::UnboundedSender<Tun
     let known = Cloud::ALL
         .iter()
         .find_map(|cloud| Some((cloud, cloud.hosts().find(|host| *host == wanted)?)));
-    match known {
-        Some((cloud, host))
-            if request.method() == Method::CONNECT && uri.port_u16() == Some(443) =>
-        {
-            // The receiver outlives this call.
-            let _ = opened.send(Tunnel { cloud, host, upgrade: hyper::upgrade::on(request) });
-            Response { status: 200, ..Response::default() }
+    let port = uri.port_u16().filter(|_| request.method() == Method::CONNECT);
+    let is_public_ip = Cloud::ALL.iter().any(|cloud| wanted.ends_with(cloud.public_ip_domain));
+    let end = match (known, port) {
+        (Some((cloud, host)), Some(443)) => End::Azure(cloud, host),
+        (None, Some(port)) if is_public_ip => {
+            match guest::backend(&azure.state().arm.store, &wanted, port) {
+                Some(backend) => End::Vm(backend),
+                None => return Error::new(502, "BadGateway", "No VM answers there.").into(),
+            }
         }
         _ => {
             let message = format!("The simulated Azure does not serve {uri}.");
             azure.change(|state| state.refused_hosts.push(wanted));
-            Error::new(403, "Forbidden", message).into()
+            return Error::new(403, "Forbidden", message).into();
         }
-    }
+    };
+    // The receiver outlives this call.
+    let _ = opened.send(Tunnel { end, upgrade: hyper::upgrade::on(request) });
+    Response { status: 200, ..Response::default() }
 }
 
 async fn tunnelled(

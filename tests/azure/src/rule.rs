@@ -17,6 +17,7 @@ pub enum Rule {
     RequireTag(String),
     AppendTag(String, String),
     ApproveConnections,
+    KeepFromJoining,
 }
 
 #[derive(Default)]
@@ -37,11 +38,12 @@ impl Rules {
     }
 
     fn on(&self, id: &Id) -> impl Iterator<Item = &Rule> {
-        self.rules.values().filter(move |(scope, _)| scope == id).map(|(_, rule)| rule)
+        self.rules.values().filter(move |(scope, _)| scope.matches(id)).map(|(_, rule)| rule)
     }
 
     fn over(&self, id: &Id) -> impl Iterator<Item = &Rule> {
-        self.rules.values().filter(|(scope, _)| scope.contains(id)).map(|(_, rule)| rule)
+        let covers = |scope: &Id| scope.contains(id) || scope.matches(id);
+        self.rules.values().filter(move |(scope, _)| covers(scope)).map(|(_, rule)| rule)
     }
 
     pub fn holds(&self, id: &Id) -> bool {
@@ -50,6 +52,10 @@ impl Rules {
 
     pub fn approves_connections(&self, id: &Id) -> bool {
         self.over(id).any(|rule| matches!(rule, Rule::ApproveConnections))
+    }
+
+    pub fn keeps_from_joining(&self, id: &Id) -> bool {
+        self.over(id).any(|rule| matches!(rule, Rule::KeepFromJoining))
     }
 
     pub fn operation_failure(&self, method: &Method, id: &Id) -> Option<Error> {
@@ -63,7 +69,7 @@ impl Rules {
     pub fn admit(&self, method: &Method, id: &Id) -> Result<(), Error> {
         for (scope, rule) in self.rules.values() {
             match rule {
-                Rule::Refuse(refused, error) if refused == method && scope == id => {
+                Rule::Refuse(refused, error) if refused == method && scope.matches(id) => {
                     return Err(error.clone());
                 }
                 Rule::Lock(level) if forbids(*level, scope, method, id) => {

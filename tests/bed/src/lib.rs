@@ -4,7 +4,7 @@
 //! Controller (capaso) ──▶ Management: etcd, kube-apiserver, kube-controller-manager,
 //!     │                               Cluster API, ASO ─────HTTPS_PROXY────▶ Cloud
 //!     ▼                                                                        │
-//! Workload: an address for each AKS cluster, one API server ◀────── Nodes ─────┘
+//! Workload: an address for each cluster, one API server ◀────────── Nodes ─────┘
 //! ```
 //!
 //! [`Bed`] starts one of each part. The parts also start alone: an [`ApiServer`] is enough to test

@@ -28,6 +28,7 @@
 //! | `CAPASO_NETWORK=host` | Do not start over in a network namespace |
 
 mod azure;
+mod cloud_provider;
 mod condition;
 mod estate;
 mod gate;
@@ -35,6 +36,7 @@ mod manifest;
 mod moving;
 mod namespace;
 mod report;
+mod self_managed;
 mod shared;
 mod silence;
 mod wait;
@@ -43,6 +45,7 @@ mod world;
 pub use capaso_bed::{AsoOptions, Options, Request, Workload};
 pub use simulated_azure::{Azure, Call, Credential, Lock, Method, Proof};
 
+pub use crate::cloud_provider::ForeignEdits;
 pub use crate::condition::{Condition, condition};
 pub use crate::estate::Estate;
 pub use crate::gate::Gate;
@@ -51,6 +54,10 @@ pub use crate::manifest::{
 };
 pub use crate::moving::Move;
 pub use crate::namespace::{Event, Namespace};
+pub use crate::self_managed::{
+    AZURE_CLUSTER, AZURE_MACHINE, CONTROL_PLANE_DATA, MACHINE_POOL, MACHINE_TEMPLATE, POOL_MACHINE,
+    SSH_KEY, WORKER_DATA,
+};
 pub use crate::shared::{beside as start_bed_beside, start as start_bed};
 pub use crate::world::{Setup, World};
 

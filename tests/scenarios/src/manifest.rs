@@ -1,4 +1,4 @@
-//! The manifests of an AKS cluster, for a scenario to shape.
+//! The manifests of a cluster, for a scenario to shape.
 
 use serde_json::{Value, json};
 
@@ -15,8 +15,8 @@ pub const IDENTITY: &str = "AzureClusterIdentity";
 #[derive(Clone)]
 pub struct Manifest {
     pub objects: Vec<Value>,
-    cluster: String,
-    version: String,
+    pub(crate) cluster: String,
+    pub(crate) version: String,
 }
 
 impl Manifest {
@@ -134,9 +134,19 @@ impl Manifest {
     }
 
     pub async fn until_ready(&self, namespace: &Namespace) {
+        for machine in self.objects.iter().filter(|it| it["kind"] == "Machine") {
+            namespace.until_joined(text(&machine["metadata"]["name"])).await;
+        }
         namespace.until_running(&self.cluster).await;
-        for object in self.objects.iter().filter(|it| text(&it["kind"]).contains("Managed")) {
-            namespace.until_ready(text(&object["kind"]), text(&object["metadata"]["name"])).await;
+        for object in &self.objects {
+            let (kind, name) = (text(&object["kind"]), text(&object["metadata"]["name"]));
+            if kind == "MachineDeployment" {
+                namespace
+                    .until(kind, name, |it| it["status"]["readyReplicas"] == it["spec"]["replicas"])
+                    .await;
+            } else if kind.starts_with("Azure") && kind != IDENTITY && !kind.ends_with("Template") {
+                namespace.until_ready(kind, name).await;
+            }
         }
     }
 

@@ -82,23 +82,26 @@ impl Namespace {
         })
     }
 
-    /// Waits until the Cluster is `Provisioned`, and it has MachinePools that are all `Running` with
-    /// as many Nodes as they ask for.
+    /// Waits until the Cluster is `Provisioned`, and its MachinePools are all `Running` with as many
+    /// Nodes as they ask for. An AKS cluster must have some.
     #[track_caller]
     pub fn until_running(&self, cluster: &str) -> impl Future<Output = ()> {
         let what = format!("Cluster {cluster} to be Provisioned");
         let provisioned = self.watch(what, "Cluster", move |all| {
-            (named(all, cluster)?["status"]["phase"] == "Provisioned").then_some(())
+            named(all, cluster).filter(|it| it["status"]["phase"] == "Provisioned").cloned()
         });
         let what = format!("the MachinePools of {cluster} to be Running");
-        let running = self.watch(what, "MachinePool", move |all| {
-            let pools: Vec<_> =
-                all.iter().filter(|p| p["spec"]["clusterName"] == cluster).collect();
-            (!pools.is_empty() && pools.into_iter().all(is_running)).then_some(())
+        let [with_pools, with_any] = [1, 0].map(|least| {
+            self.watch(what.clone(), "MachinePool", move |all| {
+                let pools: Vec<_> =
+                    all.iter().filter(|p| p["spec"]["clusterName"] == cluster).collect();
+                (pools.len() >= least && pools.into_iter().all(is_running)).then_some(())
+            })
         });
         async {
-            provisioned.await;
-            running.await;
+            let is_aks =
+                provisioned.await["spec"]["infrastructureRef"]["kind"] != crate::AZURE_CLUSTER;
+            if is_aks { with_pools.await } else { with_any.await }
         }
     }
 

@@ -108,8 +108,8 @@ impl Kind for ManagedCluster {
         check_idle(store, cluster)
     }
 
-    fn dependent(&self, cluster: &Resource) -> Option<Id> {
-        Some(node_group(&cluster.id, &cluster.body))
+    fn dependents(&self, cluster: &Resource) -> Vec<Id> {
+        vec![node_group(&cluster.id, &cluster.body)]
     }
 
     fn show(&self, store: &Store, id: &Id, body: &mut Value) {

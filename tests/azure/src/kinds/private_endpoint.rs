@@ -19,7 +19,7 @@ pub struct PrivateEndpoint;
 
 impl Kind for PrivateEndpoint {
     fn style(&self) -> Style {
-        Style { updating: None, ..Style::NETWORK }
+        Style::NETWORK_AT_REST
     }
 
     fn check_put(&self, store: &Store, id: &Id, body: &Value) -> Result<(), Error> {

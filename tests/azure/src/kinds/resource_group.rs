@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Headers, Kind, Style, subnet};
+use super::{Headers, Kind, Style};
 use crate::id::Id;
 use crate::message::Error;
 use crate::store::Store;
@@ -29,15 +29,17 @@ impl Kind for ResourceGroup {
         Ok(())
     }
 
-    /// Azure deletes all that it can. A network that something outside the group uses stays, and
-    /// so the group does.
+    /// Azure deletes all that it can. What something outside the group uses stays, with all that
+    /// it uses in turn, and so the group does.
     fn delete(&self, store: &mut Store, id: &Id) -> Result<(), Error> {
-        let subnets = store.within(id).filter(|resource| resource.id.is_a(subnet::TYPE));
-        let used_outside =
-            |subnet: &&Id| subnet::users(store, subnet).any(|user| !id.contains(user));
-        let kept: Vec<_> =
-            subnets.map(|subnet| &subnet.id).filter(used_outside).map(Id::parent).collect();
-        let Some(network) = kept.first() else {
+        let mut kept: Vec<Id> = Vec::new();
+        loop {
+            let stays = |user: &Id| !id.contains(user) || kept.contains(&user.top_level());
+            let mut rest = store.within(id).map(|resource| &resource.id).filter(|it| !stays(it));
+            let Some(used) = rest.find(|it| super::user(store, it, stays).is_some()) else { break };
+            kept.push(used.top_level());
+        }
+        let Some(used) = kept.first() else {
             super::remove(store, id);
             return Ok(());
         };
@@ -48,7 +50,7 @@ impl Kind for ResourceGroup {
             super::remove(store, &other);
         }
         let message = format!(
-            "Deletion of resource group '{}' failed as '{network}' could not be deleted: a subnet is in use.",
+            "Deletion of resource group '{}' failed as '{used}' could not be deleted: it is in use.",
             id.name()
         );
         Err(Error::new(409, "ResourceGroupDeletionBlocked", message))

@@ -7,6 +7,7 @@ use super::{Kind, Style, virtual_network};
 use crate::id::Id;
 use crate::json::{self, items, text};
 use crate::message::Error;
+use crate::reference;
 use crate::store::{Resource, Store};
 
 pub const TYPE: &str = "Microsoft.Network/virtualNetworks/subnets";
@@ -21,6 +22,7 @@ impl Kind for Subnet {
     fn check_put(&self, store: &Store, id: &Id, body: &Value) -> Result<(), Error> {
         let network = id.parent();
         virtual_network::check_idle(store, &network)?;
+        reference::check(store, id, body)?;
         let space = virtual_network::address_space(&network, store.body(&network))?;
         let siblings = store.children(&network, "subnets").filter(|subnet| subnet.id != *id);
         check_ranges(store, id, body, &space, siblings.map(|subnet| &subnet.body))
@@ -37,16 +39,11 @@ impl Kind for Subnet {
     }
 
     fn check_delete(&self, store: &Store, subnet: &Resource) -> Result<(), Error> {
-        virtual_network::check_idle(store, &subnet.id.parent())?;
-        check_unused(store, &subnet.id)
+        virtual_network::check_idle(store, &subnet.id.parent())
     }
 
-    fn not_found(&self, id: &Id) -> Error {
-        Error::new(404, "NotFound", format!("Resource {id} not found."))
-    }
-
-    fn parent_not_found(&self, id: &Id) -> Error {
-        super::resource_not_found(&id.parent())
+    fn in_use(&self) -> Option<(u16, &'static str)> {
+        Some((400, "InUseSubnetCannotBeDeleted"))
     }
 }
 
@@ -60,33 +57,7 @@ pub fn references(body: &Value) -> impl Iterator<Item = Id> {
 
 /// Refuses a body that refers to a subnet that does not exist, or is not provisioned.
 pub fn check_references(store: &Store, id: &Id, body: &Value) -> Result<(), Error> {
-    references(body).try_for_each(|subnet| match store.get(&subnet).filter(|_| subnet.is_a(TYPE)) {
-        None => {
-            let message = format!("Resource {subnet} referenced by resource {id} was not found.");
-            Err(Error::new(400, "InvalidResourceReference", message))
-        }
-        Some(found) if found.settled.is_null() || found.state() == "Deleting" => {
-            let message =
-                format!("Resource {subnet} used by resource {id} is in {} state.", found.state());
-            Err(Error::new(429, "RetryableError", message))
-        }
-        Some(_) => Ok(()),
-    })
-}
-
-pub fn users<'a>(store: &'a Store, subnet: &'a Id) -> impl Iterator<Item = &'a Id> {
-    store
-        .all()
-        .filter(move |user| references(&user.body).any(|used| used == *subnet))
-        .map(|user| &user.id)
-}
-
-pub fn check_unused(store: &Store, subnet: &Id) -> Result<(), Error> {
-    users(store, subnet).next().map_or(Ok(()), |user| {
-        let message =
-            format!("Subnet {} is in use by {user} and cannot be deleted.", subnet.name());
-        Err(Error::new(400, "InUseSubnetCannotBeDeleted", message))
-    })
+    references(body).try_for_each(|subnet| reference::check_one(store, id, &subnet, TYPE))
 }
 
 pub fn check_ranges<'a>(
@@ -120,7 +91,7 @@ pub fn check_ranges<'a>(
     }
     let before = ranges(id, store.body(id)).unwrap_or_default();
     if !before.iter().all(|range| own.iter().any(|own| own.contains(range)))
-        && let Some(user) = users(store, id).next()
+        && let Some(user) = super::user(store, id, |_| true)
     {
         let message = format!("Subnet {name} is in use by {user} and cannot be updated.");
         return Err(Error::new(400, "InUseSubnetCannotBeUpdated", message));
@@ -128,7 +99,7 @@ pub fn check_ranges<'a>(
     Ok(())
 }
 
-fn ranges(id: &Id, body: &Value) -> Result<Vec<IpNet>, Error> {
+pub fn ranges(id: &Id, body: &Value) -> Result<Vec<IpNet>, Error> {
     let properties = &body["properties"];
     match items(&properties["addressPrefixes"]) {
         [] => parse_ranges(id, std::slice::from_ref(&properties["addressPrefix"])),

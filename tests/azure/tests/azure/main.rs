@@ -3,6 +3,7 @@
 mod aks;
 mod controls;
 mod fleet;
+mod machines;
 mod network;
 mod proxy;
 mod recordings;

@@ -1,4 +1,4 @@
-//! Sends what CAPZ sent for each AKS recording, so that no rule here refuses a working manifest.
+//! Sends what CAPZ sent for each recording, so that no rule here refuses a working manifest.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -8,7 +8,7 @@ use simulated_azure::Failure;
 use super::*;
 
 /// The recordings' own simulator accepted these requests. Azure would not.
-const REFUSED: [(&str, &str); 4] = [
+const REFUSED: [(&str, &str); 6] = [
     // CAPZ sent these two clusters with no pool.
     ("aks-aso", "MustDefineAtLeastOneSystemPool"),
     ("aks-aso-paused", "MustDefineAtLeastOneSystemPool"),
@@ -16,6 +16,10 @@ const REFUSED: [(&str, &str); 4] = [
     ("aks-existing-cluster", "PropertyChangeNotAllowed"),
     // A pool names a subnet that nothing makes.
     ("aks-pools", "InvalidResourceReference"),
+    // CAPZ listed some rules twice.
+    ("self-network", "SecurityRuleConflict"),
+    // A machine names a scale set that nothing makes.
+    ("self-vm-options", "NotFound"),
 ];
 
 /// Shortest ID first, which puts parents before children.
@@ -36,7 +40,8 @@ fn what_capz_sends_is_accepted_bar_the_known_cases() {
     for case in std::fs::read_dir(folder).unwrap() {
         let case = case.unwrap();
         let name = case.file_name().into_string().unwrap();
-        if name.starts_with("aks-")
+        let play = if name.starts_with("aks-") { play } else { play_self_managed };
+        if case.path().is_dir()
             && let Err(failure) = play(&Azure::new(), &case.path())
         {
             refused.insert(name, failure);
@@ -91,4 +96,27 @@ fn play(azure: &Azure, case: &Path) -> Result<(), Failure> {
         BTreeSet::from_iter(read(case, "state.json").iter().map(|(id, _)| id.to_lowercase()));
     assert_eq!(made, recorded);
     Ok(())
+}
+
+/// These have many references, so what is refused is sent again while anything else gets through.
+fn play_self_managed(azure: &Azure, case: &Path) -> Result<(), Failure> {
+    for (id, body) in read(case, "existing.json") {
+        azure.seed(&id, body);
+    }
+    let mut puts = read(case, "azure.json");
+    // A parent's last PUT would delete the children that it does not list.
+    for (_, put) in &mut puts {
+        put.as_object_mut().unwrap().remove("firstBody");
+    }
+    loop {
+        let (before, mut failures) = (puts.len(), Vec::new());
+        puts.retain(|(id, put)| send(azure, id, put).map_err(|it| failures.push(it)).is_err());
+        if puts.len() == before {
+            // A missing resource is the result of some other refusal.
+            failures.sort_by_key(|it| {
+                it.message.contains("not found") || it.code.ends_with("NotFound")
+            });
+            return failures.into_iter().next().map_or(Ok(()), Err);
+        }
+    }
 }

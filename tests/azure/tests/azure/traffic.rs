@@ -7,16 +7,35 @@ use simulated_azure::Guard;
 use super::*;
 
 /// The collections of the modelled types. Each must be met in the traffic.
-const MODELLED: [&str; 10] = [
+const MODELLED: [&str; 29] = [
     "agentpools",
+    "availabilitysets",
+    "bastionhosts",
+    "disks",
     "extensions",
     "fleets",
+    "inboundnatrules",
+    "loadbalancers",
     "maintenanceconfigurations",
     "managedclusters",
     "members",
+    "natgateways",
+    "networkinterfaces",
+    "networksecuritygroups",
+    "privatednszones",
     "privateendpoints",
+    "publicipaddresses",
     "resourcegroups",
+    "roleassignments",
+    "routes",
+    "routetables",
+    "securityrules",
     "subnets",
+    "userassignedidentities",
+    "virtualmachines",
+    "virtualmachinescalesets",
+    "virtualnetworklinks",
+    "virtualnetworkpeerings",
     "virtualnetworks",
 ];
 
@@ -26,7 +45,11 @@ const EQUAL: &[&str] = &[
     "addressPrefixes",
     "clusterResourceId",
     "code",
+    "computerName",
     "count",
+    "createOption",
+    "deleteOption",
+    "diskState",
     "dnsPrefix",
     "dnsServiceIP",
     "enabled",
@@ -51,8 +74,12 @@ const EQUAL: &[&str] = &[
     "osSKU",
     "osType",
     "outboundType",
+    "peeringState",
     "podCidr",
+    "primary",
     "privateEndpointNetworkPolicies",
+    "privateIPAddress",
+    "privateIPAddressVersion",
     "provisioningState",
     "releaseTrain",
     "resourceId",
@@ -63,22 +90,28 @@ const EQUAL: &[&str] = &[
     "tier",
     "type",
     "utcOffset",
+    "virtualNetworkLinkState",
     "vmSize",
 ];
 
 /// Fields whose values Azure makes up, or that change with time. They must be there when Azure's are.
 const PRESENT: &[&str] = &[
+    "adminPassword",
     "clientId",
     "currentKubernetesVersion",
     "currentOrchestratorVersion",
     "currentVersion",
     "fqdn",
+    "inboundNatRules",
     "issuerURL",
     "networkInterfaces",
     "objectId",
     "principalId",
     "privateFQDN",
+    "routes",
+    "securityRules",
     "tenantId",
+    "vmId",
 ];
 
 /// The objects and lists that are searched for those fields.
@@ -86,14 +119,17 @@ const SEARCHED: &[&str] = &[
     "addressSpace",
     "agentPoolProfiles",
     "aksAssignedIdentity",
+    "frontendIPConfigurations",
     "identity",
     "identityProfile",
+    "ipConfigurations",
     "kubeletidentity",
     "linuxProfile",
     "maintenanceWindow",
     "manualPrivateLinkServiceConnections",
     "networkProfile",
     "oidcIssuerProfile",
+    "osProfile",
     "powerState",
     "privateLinkServiceConnectionState",
     "privateLinkServiceConnections",
@@ -108,10 +144,15 @@ const SEARCHED: &[&str] = &[
 
 /// Just after a deletion Azure's 404 has one code or another: the same traffic also has ours for
 /// a deleted cluster, and for a child in a deleted group. ASO reads only the status.
-const INCONSISTENT: [&str; 3] = [
+/// An identity's `Location` leads to no operation, and a policy gave the scale set an identity.
+const INCONSISTENT: [&str; 7] = [
     r#"aks-preview.jsonl:45: error is "NotFound" in Azure and "ResourceNotFound" here"#,
     r#"fleet.jsonl:40: error is "ParentResourceNotFound" in Azure and "ResourceGroupNotFound" here"#,
     r#"private-endpoint.jsonl:43: error is "ResourceNotFound" in Azure and "ResourceGroupNotFound" here"#,
+    "role-assignment.jsonl:3: operation headers is [false,true] in Azure and [false,false] here",
+    r#"scale-set.jsonl:33: .identity.type is "UserAssigned" in Azure and null here"#,
+    r#"security-group.jsonl:23: error is "ResourceNotFound" in Azure and "ResourceGroupNotFound" here"#,
+    r#"security-group.jsonl:24: error is "ResourceNotFound" in Azure and "ResourceGroupNotFound" here"#,
 ];
 
 #[derive(Default)]
@@ -132,7 +173,15 @@ fn answers_agree_with_real_azure() {
     for file in std::fs::read_dir(folder).unwrap() {
         let file = file.unwrap();
         let mut replay = Replay::default();
-        for (index, line) in std::fs::read_to_string(file.path()).unwrap().lines().enumerate() {
+        let text = std::fs::read_to_string(file.path()).unwrap();
+        let mut lines = Vec::from_iter(text.lines().enumerate());
+        // Of two calls that were made at once, the one that lost was recorded first.
+        for at in (0..lines.len()).rev() {
+            if lines[at].1.contains("RetryableErrorDueToAnotherOperation") {
+                lines.swap(at, at + 1);
+            }
+        }
+        for (index, line) in lines {
             replay.exchange(&serde_json::from_str(line).unwrap());
             let place = format!("{}:{}", file.file_name().display(), index + 1);
             differences.extend(
@@ -153,7 +202,9 @@ impl Replay {
         let collection = lower.rsplit('/').nth(1).unwrap();
         if self.operations.contains_key(&lower) {
             self.poll(&lower, real);
-        } else if MODELLED.contains(&collection) && !lower.contains("/microsoft.compute/") {
+        } else if MODELLED.contains(&collection)
+            && !(collection == "extensions" && lower.contains("scalesets/"))
+        {
             self.met.insert(collection.into());
             self.call(path, real);
         }
@@ -167,12 +218,25 @@ impl Replay {
         if first_sight && existed {
             self.azure.seed(path, real["response"].clone());
         }
-        let ours = self.azure.request(
-            method.clone(),
-            path,
-            real["apiVersion"].as_str().unwrap(),
-            real.get("request").cloned(),
-        );
+        let accepted = real["status"].as_u64() < Some(300);
+        if accepted && let Some(principal) = real["request"]["properties"].get("principalId") {
+            // By now the directory knows the principal, whose ID Azure made up.
+            let mut identities = self.azure.resources("").into_keys();
+            let identity = identities.find(|id| id.contains("/userAssignedIdentities/")).unwrap();
+            self.azure.edit(&identity, child(json!({"principalId": principal})));
+        }
+        let version = real["apiVersion"].as_str().unwrap();
+        let send =
+            || self.azure.request(method.clone(), path, version, real.get("request").cloned());
+        let mut ours = send();
+        if accepted && ours.status == 429 {
+            // What this waits for ended before it was polled. A poll that says otherwise will show.
+            for (started, hold) in self.operations.values_mut() {
+                hold.take();
+                self.azure.poll(started);
+            }
+            ours = send();
+        }
         self.same("status", &real["status"], &ours.status.into());
         let headers =
             ["azure-asyncoperation", "location"].map(|name| real["headers"][name].as_str());
@@ -188,7 +252,9 @@ impl Replay {
         if code.is_none() && method != Method::DELETE {
             self.compare("", &real["response"], &ours.body);
         }
-        if let Some(url) = headers[0].or(headers[1]) {
+        if let Some(url) =
+            headers[0].or(headers[1]).filter(|url| !url.contains("/userAssignedIdentities/"))
+        {
             let operation = url[url.find("/subscriptions/").unwrap()..].split('?').next().unwrap();
             let running = real["response"]["properties"]["provisioningState"] != "Succeeded";
             self.operations
@@ -226,7 +292,9 @@ impl Replay {
                 &ours[name].is_null().into(),
             );
         }
-        for name in SEARCHED.iter().filter(|name| !real[name].is_null()) {
+        for name in
+            SEARCHED.iter().filter(|name| !real[name].is_null() && !is_extra(at, name, real))
+        {
             self.compare(&format!("{at}.{name}"), &real[name], &ours[name]);
         }
     }
@@ -246,6 +314,12 @@ fn is_extra(at: &str, name: &str, real: &Value) -> bool {
     match name {
         // A fleet's record of its last operation.
         "status" => real[name].is_object(),
+        // A subnet's list of its users, and a bastion's.
+        "ipConfigurations" => real.get("enableIPForwarding").is_none(),
+        // A disk's performance class.
+        "tier" => real.get("diskSizeGB").is_some() || real["name"] == "Premium_ZRS",
+        // What a policy of the recording's subscription added.
+        "tags" => real[name].get("azsecpack").is_some(),
         // Azure gives a maintenance configuration no type, and a connection one.
         "type" => (at.is_empty() && real[name].is_null()) || at.ends_with("Connections[]"),
         _ => false,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
-use http::{Request, Response, StatusCode};
+use http::{Method, Request, Response, StatusCode};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
@@ -13,13 +13,19 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use kube::client::Body;
 use serde_json::{Value, json};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpListener;
 use tokio::task::JoinSet;
+use tokio_rustls::TlsAcceptor;
 
-use super::{AKS_SERVER_ID, Shared, Workload};
+use super::{AKS_SERVER_ID, Shared, Workload, endpoint};
 use crate::authority::random_token;
 
 const NODES: &str = "/api/v1/nodes";
+
+pub(super) trait Stream: AsyncRead + AsyncWrite + Unpin + Send + 'static {}
+
+impl<T: AsyncRead + AsyncWrite + Unpin + Send + 'static> Stream for T {}
 
 pub(super) struct Front {
     pub(super) url: String,
@@ -41,14 +47,17 @@ impl Front {
         let mut connections = JoinSet::new();
         loop {
             match listener.accept().await {
-                Ok((stream, _)) => drop(connections.spawn(self.clone().until_cut_off(stream))),
+                Ok((stream, _)) => {
+                    let _ = stream.set_nodelay(true);
+                    connections.spawn(self.clone().until_cut_off(stream, self.shared.tls.clone()));
+                }
                 Err(_) => tokio::time::sleep(crate::process::POLL).await,
             }
             while connections.try_join_next().is_some() {}
         }
     }
 
-    async fn until_cut_off(self: Arc<Self>, stream: TcpStream) {
+    pub(super) async fn until_cut_off(self: Arc<Self>, stream: impl Stream, tls: TlsAcceptor) {
         let id = format!("{}/", self.cluster_id);
         let covers_us =
             |scopes: &BTreeSet<String>| scopes.iter().any(|s| id.starts_with(&format!("{s}/")));
@@ -57,24 +66,33 @@ impl Front {
             biased;
             _ = unreachable.wait_for(covers_us) => {}
             // A client that hangs up is no news.
-            _ = self.converse(stream) => {}
+            _ = self.converse(stream, tls) => {}
         }
     }
 
-    async fn converse(self: &Arc<Self>, stream: TcpStream) -> Result<()> {
-        stream.set_nodelay(true)?;
-        let stream = TokioIo::new(self.shared.tls.accept(stream).await?);
-        let service = service_fn(|request| self.clone().answer(request));
-        Ok(http1::Builder::new().serve_connection(stream, service).await?)
+    async fn converse(self: &Arc<Self>, stream: impl Stream, tls: TlsAcceptor) -> Result<()> {
+        let stream = tls.accept(stream).await?;
+        // Only the endpoint of a kubeadm cluster asks for a certificate.
+        let is_kubeadm = stream.get_ref().1.peer_certificates().is_some();
+        let service = service_fn(|request| self.clone().answer(request, is_kubeadm));
+        Ok(http1::Builder::new().serve_connection(TokioIo::new(stream), service).await?)
     }
 
-    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Response<Body>> {
+    async fn answer(
+        self: Arc<Self>,
+        request: Request<Incoming>,
+        is_kubeadm: bool,
+    ) -> Result<Response<Body>> {
         let (mut head, body) = request.into_parts();
         head.headers.remove(HOST);
         let bearer = head.headers.remove(AUTHORIZATION);
         let token = bearer.as_ref().and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
-        if !token.is_some_and(|token| self.accepts(token)) {
+        if !is_kubeadm && !token.is_some_and(|token| self.accepts(token)) {
             return refusal(StatusCode::UNAUTHORIZED, "Unauthorized");
+        }
+
+        if is_kubeadm && head.method == Method::GET && head.uri.path() == endpoint::KUBEADM_CONFIG {
+            return respond(StatusCode::OK, endpoint::kubeadm_config());
         }
 
         let (label, ours) = Workload::node_label(&self.cluster_id);
@@ -118,6 +136,10 @@ fn refusal(status: StatusCode, reason: &str) -> Result<Response<Body>> {
         "apiVersion": "v1", "kind": "Status", "status": "Failure",
         "code": status.as_u16(), "reason": reason, "message": status.canonical_reason(),
     });
+    respond(status, body)
+}
+
+fn respond(status: StatusCode, body: Value) -> Result<Response<Body>> {
     let response = Response::builder().status(status).header(CONTENT_TYPE, "application/json");
     Ok(response.body(Body::from(body.to_string().into_bytes()))?)
 }

@@ -1,8 +1,10 @@
-//! The API servers of the simulated AKS clusters.
+//! The API servers of the simulated clusters.
 //!
 //! One real API server stands behind them all. Each cluster has an address and a token of its own,
-//! and sees only its own Nodes there; objects of every other kind are shared.
+//! and sees only its own Nodes there; objects of every other kind are shared. A kubeadm
+//! cluster is also served at its own [`endpoint`].
 
+mod endpoint;
 mod front;
 mod nodes;
 
@@ -12,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result};
 use kube::Client;
 use serde_json::json;
-use simulated_azure::{Azure, Credential};
+use simulated_azure::{Azure, Backend, Connection, Credential};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -74,6 +76,15 @@ impl Workload {
             let kubeconfig = clusters.and_then(|clusters| clusters.kubeconfig(id, credential));
             kubeconfig.unwrap_or_else(|error| format!("# {error:#}\n"))
         });
+        let weak = Arc::downgrade(&clusters);
+        azure.set_backend_server(move |backend, connection| {
+            if let Some(clusters) = weak.upgrade()
+                && let Err(error) = clusters.serve(&backend, connection)
+            {
+                let log = clusters.server.folder().join("endpoints.log");
+                drop(std::fs::write(log, format!("{}: {error:#}\n", backend.host)));
+            }
+        });
         Ok(Self(clusters))
     }
 
@@ -82,7 +93,8 @@ impl Workload {
         &self.0.server
     }
 
-    /// The kubeconfig that Azure hands out for the managed cluster with this ARM ID.
+    /// The kubeconfig that Azure hands out for the managed cluster with this ARM ID. One for a
+    /// self-managed cluster is had with its Nodes' `cluster_id`.
     ///
     /// It holds a static token, except that the user's of a cluster with Entra runs `kubelogin`.
     /// Its address also accepts any valid token that the simulated Entra issued for AKS.
@@ -127,6 +139,13 @@ impl Clusters {
         let user = format!("cluster{credential:?}_{group}_{name}");
         let config = kubeconfig(name, &front.url, self.server.authority(), &user, login);
         Ok(serde_saphyr::to_string(&config)?)
+    }
+
+    fn serve(&self, backend: &Backend, connection: Connection) -> Result<()> {
+        let front = self.front(&backend.cluster_id.to_lowercase())?;
+        let served = front.until_cut_off(connection, endpoint::acceptor(backend)?);
+        lock(&self.tasks).spawn_on(served, &self.runtime);
+        Ok(())
     }
 
     fn front(&self, id: &str) -> Result<Arc<Front>> {
