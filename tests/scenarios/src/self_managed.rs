@@ -110,8 +110,8 @@ impl Namespace {
         let running = self.until("Machine", machine, has_node);
         async move {
             let provisioned = provisioned.await;
-            if provisioned["metadata"]["labels"].get(CONTROL_PLANE_LABEL).is_some() {
-                // Cluster API does not watch for the first Node, so it must be woken.
+            if !has_node(&provisioned) {
+                // Cluster API watches no Node before the control plane has one, so it must be woken.
                 let id = &provisioned["spec"]["providerID"];
                 let nodes = self.context.bed.workload.server().objects().or_fail();
                 let is_there = |all: &[Value]| {

@@ -19,6 +19,8 @@ use crate::{OrFail, shared, text};
 pub struct Setup {
     /// A name for the first namespace, for manifests that have one written in.
     pub namespace: Option<String>,
+    /// A subscription's GUID, for manifests that depend on one. Other worlds may then share it.
+    pub subscription: Option<String>,
     /// Namespaces beyond the first, which capaso watches too. See [`World::namespace_at`].
     pub extra_namespaces: usize,
     /// More flags for `capaso run`, in which the world's variables are filled.
@@ -243,7 +245,8 @@ impl Context {
             create_namespace(&objects, namespace).await?;
         }
 
-        let variables = variables(number, &namespaces);
+        let mut variables = variables(number, &namespaces);
+        variables.extend(setup.subscription.map(|id| ("AZURE_SUBSCRIPTION_ID".to_owned(), id)));
         let flags = setup.flags.iter().map(|flag| capaso_bed::manifest::fill(flag, &variables));
         let options = ControllerOptions {
             binary: None,
