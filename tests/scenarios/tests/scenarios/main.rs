@@ -11,6 +11,7 @@ mod failures;
 mod fleet;
 mod identity;
 mod install;
+mod kubeadm;
 mod lifecycle;
 mod moving;
 mod recordings;

@@ -1,5 +1,8 @@
 //! CAPZ's recorded manifests give the Azure resources that they gave with CAPZ.
 
+mod expected;
+mod self_managed;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -42,11 +45,7 @@ shards!(first: 0, second: 1, third: 2, fourth: 3, fifth: 4, sixth: 5);
 /// `CAPASO_CASE` picks the cases whose names contain its value.
 async fn play_every(step: usize, first: usize) {
     let Some(folder) = upstream("recordings") else { return };
-    let names = fs::read_dir(&folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let mut cases: Vec<String> = names.filter(|name| name.starts_with("aks-")).collect();
-    cases.sort();
+    let cases = cases(&folder, "aks-");
     assert!(cases.len() >= step);
     let only = std::env::var("CAPASO_CASE").unwrap_or_default();
     let mut differences = Vec::new();
@@ -56,6 +55,15 @@ async fn play_every(step: usize, first: usize) {
         );
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+fn cases(folder: &Path, prefix: &str) -> Vec<String> {
+    let names = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let mut cases: Vec<String> = names.filter(|name| name.starts_with(prefix)).collect();
+    cases.sort();
+    cases
 }
 
 async fn play(case: &str, folder: &Path) -> Vec<String> {
