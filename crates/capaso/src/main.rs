@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use capaso::command::{manifests, render, run, validate};
+use capaso::command::{catalogue, manifests, render, run, validate};
 use clap::{Parser, Subcommand};
 
 /// A Cluster API provider for Azure that works through Azure Service Operator (ASO).
@@ -23,6 +23,8 @@ enum Command {
     ///
     /// Exits with 0 if they are valid, 1 if they are not, and 2 if the call is unusable.
     Validate(validate::Args),
+    /// Turn the output of `az vm list-skus` into the ConfigMap that adds VM sizes and regions.
+    Catalogue(catalogue::Args),
     /// Print the installation, for `kubectl apply --server-side -f -`.
     Manifests(manifests::Args),
 }
@@ -32,6 +34,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Render(args) => render::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Catalogue(args) => catalogue::run(args),
         Command::Manifests(args) => manifests::run(args),
     };
     result.unwrap_or_else(|error| {

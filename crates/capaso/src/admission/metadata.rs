@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Finding, schema::UNKNOWN_FIELD, text};
+use super::{Finding, spelling, text};
 
 const FIELDS: [&str; 15] = [
     "annotations",
@@ -40,7 +40,9 @@ pub fn check(object: &mut Value) -> Vec<Finding> {
     let entries =
         |pointer| object.pointer(pointer).and_then(Value::as_object).into_iter().flatten();
     for (name, _) in entries("/metadata") {
-        require(FIELDS.contains(&name.as_str()), name, UNKNOWN_FIELD);
+        if !FIELDS.contains(&name.as_str()) {
+            require(false, name, &spelling::unknown_field(name, FIELDS));
+        }
     }
     require(
         is_subdomain(text(object, "/metadata/name")),

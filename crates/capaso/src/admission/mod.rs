@@ -11,12 +11,14 @@ mod aso;
 mod metadata;
 mod rules;
 mod schema;
+mod spelling;
 
 use std::{fmt, sync::OnceLock};
 
 use serde_json::Value;
 
 pub use self::aso::check_aso;
+pub(crate) use self::spelling::nearest;
 
 /// The CRDs without their prose and status, as `cargo xtask generate` writes them.
 const SCHEMAS: &[(&str, &str)] = embed!["schemas":
@@ -26,7 +28,13 @@ const SCHEMAS: &[(&str, &str)] = embed!["schemas":
     "AzureASOManagedControlPlaneTemplate",
     "AzureASOManagedMachinePool",
     "AzureASOManagedMachinePoolTemplate",
+    "AzureCluster",
     "AzureClusterIdentity",
+    "AzureClusterTemplate",
+    "AzureMachine",
+    "AzureMachinePool",
+    "AzureMachinePoolMachine",
+    "AzureMachineTemplate",
     "AzureManagedCluster",
     "AzureManagedClusterTemplate",
     "AzureManagedControlPlane",
@@ -61,7 +69,7 @@ impl fmt::Display for Finding {
 /// It also judges the ASO objects in `spec.resources`, which the API server stores unread.
 pub fn check(object: &Value, old: Option<&Value>) -> Vec<Finding> {
     let Some(crd) = crd_of(object) else {
-        return Vec::new();
+        return spelling::check_kind(object);
     };
     let (object, findings) = store(crd, object);
     // Rules rely on the types that the schema promises.
@@ -75,7 +83,19 @@ pub fn check(object: &Value, old: Option<&Value>) -> Vec<Finding> {
 /// The quick part of [`check`]: names, types, required and unknown fields, enumerations, patterns
 /// and bounds.
 pub fn check_schema(object: &Value) -> Vec<Finding> {
-    crd_of(object).map(|crd| store(crd, object).1).unwrap_or_default()
+    crd_of(object).map_or_else(|| spelling::check_kind(object), |crd| store(crd, object).1)
+}
+
+/// The object with the defaults of its schema.
+pub(crate) fn with_defaults(object: &Value) -> Value {
+    crd_of(object).map_or_else(|| object.clone(), |crd| store(crd, object).0)
+}
+
+/// Gives the value at `path` the defaults of any structural schema, and judges it by that.
+pub(crate) fn apply_schema(schema: &Value, value: &mut Value, path: &str) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    schema::apply(schema, value, path, &mut findings);
+    findings
 }
 
 /// A kind's served versions and their one schema, which are parsed at first use.

@@ -1,11 +1,12 @@
 //! Structural schemas, as the API server applies them under kubectl's strict field validation.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Mutex, PoisonError};
 
-use regex::bytes::RegexBuilder;
+use regex::bytes::{Regex, RegexBuilder};
 use serde_json::{Map, Value};
 
-use super::{Finding, list, text};
+use super::{Finding, list, spelling, text};
 
 pub const UNKNOWN_FIELD: &str = "is not a known field; check its spelling and indentation";
 
@@ -62,10 +63,7 @@ fn object(
         if let Some(property) = properties.get(name).or(schema.get("additionalProperties")) {
             apply(property, field, &path_of(name), findings);
         } else if schema.get("x-kubernetes-preserve-unknown-fields").is_none() {
-            let message = match properties.keys().find(|known| known.eq_ignore_ascii_case(name)) {
-                Some(known) => format!("is not a known field; write {known}"),
-                None => UNKNOWN_FIELD.into(),
-            };
+            let message = spelling::unknown_field(name, properties.keys().map(String::as_str));
             findings.push(Finding::new(path_of(name), message));
         }
     }
@@ -116,10 +114,17 @@ fn wrong_value(schema: &Value, value: &Value) -> Option<String> {
         return Some(format!("must be at most {highest}{unit}"));
     }
     let (pattern, text) = (schema.get("pattern")?.as_str()?, value.as_str()?);
+    (!matches(pattern, text)).then(|| format!("must match {pattern}"))
+}
+
+fn matches(pattern: &str, text: &str) -> bool {
+    // Compiling costs far more than matching, and a file may hold thousands of objects.
+    static COMPILED: Mutex<BTreeMap<String, Option<Regex>>> = Mutex::new(BTreeMap::new());
+    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
     // In the server's patterns, `\d` means an ASCII digit.
-    let regex = RegexBuilder::new(pattern).unicode(false).build();
-    let matches = regex.is_ok_and(|regex| regex.is_match(text.as_bytes()));
-    (!matches).then(|| format!("must match {pattern}"))
+    let compile = || RegexBuilder::new(pattern).unicode(false).build().ok();
+    let regex = compiled.entry(pattern.to_owned()).or_insert_with(compile);
+    regex.as_ref().is_some_and(|regex| regex.is_match(text.as_bytes()))
 }
 
 fn join(names: &[Value]) -> String {

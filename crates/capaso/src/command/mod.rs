@@ -1,5 +1,7 @@
 //! One module for each command. An error means an unusable call, and ends in exit code 2.
 
+pub mod catalogue;
+mod files;
 pub mod manifests;
 pub mod render;
 pub mod run;
@@ -13,4 +15,9 @@ fn print(text: &str) -> std::io::Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
+}
+
+/// Writes a line to standard error, whose reader may have left too.
+fn complain(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
 }

@@ -1,25 +1,25 @@
 //! `capaso render`: the ASO objects for some manifests.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
-use serde_json::{Value, json};
+use anyhow::Result;
+use serde_json::Value;
 
-use crate::gates::Gates;
+use super::files::{self, Files};
+use crate::admission::{self, Finding};
 use crate::offline::{self, Remark};
-use crate::{admission, input};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  capaso render -f cluster.yaml
+  capaso render -f clusterclass.yaml -f clusters/ -R -o json
+  CLUSTER_NAME=shop capaso render -f cluster-template.yaml --envsubst")]
 pub struct Args {
-    /// A file or folder of manifests, or - for standard input. Repeat it for more.
-    #[arg(short, long, required = true, value_name = "FILE")]
-    filename: Vec<PathBuf>,
+    #[command(flatten)]
+    files: Files,
     #[arg(short, long, value_enum, default_value_t = Format::Yaml)]
     output: Format,
-    /// CAPZ's gates, such as ASOAPI=false,MachinePool=true.
-    #[arg(long, default_value = "", value_name = "GATES", hide_default_value = true)]
-    feature_gates: Gates,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -31,50 +31,66 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let documents = input::read(&args.filename)?;
-    if documents.is_empty() {
-        bail!("the input holds no objects");
-    }
-    let mut remarks: Vec<Remark> = documents
-        .iter()
-        .flat_map(|it| {
-            admission::check_schema(&it.object).into_iter().map(|why| Remark::error(it, why))
-        })
-        .collect();
-    let mut objects = Vec::new();
-    if remarks.is_empty() {
-        let rendering = offline::render(&documents, args.feature_gates);
-        // What cannot be rendered must not look as if it gave nothing.
-        let skipped = rendering.skipped.into_iter().map(|it| Remark { is_error: true, ..it });
-        remarks.extend(rendering.remarks.into_iter().chain(skipped));
-        objects = rendering.objects;
-    }
-    remarks.iter().for_each(|remark| eprintln!("{remark}"));
-    if remarks.iter().any(|remark| remark.is_error) {
+    // Each object becomes text at once, which takes a tenth of the memory.
+    let mut texts = Vec::new();
+    let (rendering, _) =
+        args.files.render(&admit, &mut |object| texts.push(args.output.text(&object)))?;
+    // What cannot be rendered must not look as if it gave nothing.
+    let mut remarks = rendering.remarks;
+    remarks.extend(rendering.skipped.into_iter().map(|it| Remark { is_error: true, ..it }));
+    if files::say(&remarks) {
         return Ok(ExitCode::FAILURE);
     }
-    if objects.is_empty() {
-        eprintln!("warning: the input describes no Azure resource");
+    if texts.is_empty() {
+        super::complain("warning: the input describes no Azure resource");
     }
-    super::print(&format(objects, args.output)?)?;
+    let texts: Vec<String> = texts.into_iter().collect::<Result<_>>()?;
+    let [start, between, end] = args.output.frame(texts.is_empty());
+    for (index, text) in texts.iter().enumerate() {
+        super::print(&[if index == 0 { start } else { between }, text].concat())?;
+    }
+    super::print(end)?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn format(objects: Vec<Value>, format: Format) -> Result<String> {
-    Ok(match format {
-        Format::Json => {
-            format!("{:#}\n", json!({"apiVersion": "v1", "kind": "List", "items": objects}))
-        }
-        Format::Yaml => {
+/// The rules of admission are left to `validate`, since they cost more than all the rest.
+fn admit(object: &Value) -> Vec<Finding> {
+    let findings = admission::check_schema(object);
+    if findings.is_empty() && object["kind"] == "ConfigMap" {
+        offline::check(object)
+    } else {
+        findings
+    }
+}
+
+impl Format {
+    fn text(self, object: &Value) -> Result<String> {
+        let mut text = match self {
+            Self::Json => format!("\n{object:#}").replace('\n', "\n    "),
             // An ARM ID stays on its line, where grep finds it.
-            let yaml = |object| {
-                serde_saphyr::to_string_with_options(
-                    object,
-                    serde_saphyr::ser_options! { prefer_block_scalars: false },
-                )
-            };
-            let documents: Result<Vec<String>, _> = objects.iter().map(yaml).collect();
-            documents?.join("---\n")
+            Self::Yaml => serde_saphyr::to_string_with_options(
+                object,
+                serde_saphyr::ser_options! { prefer_block_scalars: false },
+            )?,
+        };
+        text.shrink_to_fit();
+        Ok(text)
+    }
+
+    /// What stands before the first object, between two, and at the end.
+    fn frame(self, is_empty: bool) -> [&'static str; 3] {
+        match self {
+            Self::Yaml => ["", "---\n", ""],
+            Self::Json if is_empty => [
+                "",
+                "",
+                "{\n  \"apiVersion\": \"v1\",\n  \"items\": [],\n  \"kind\": \"List\"\n}\n",
+            ],
+            Self::Json => [
+                "{\n  \"apiVersion\": \"v1\",\n  \"items\": [",
+                ",",
+                "\n  ],\n  \"kind\": \"List\"\n}\n",
+            ],
         }
-    })
+    }
 }

@@ -3,67 +3,46 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
-use capaso_plan::Object;
+use anyhow::Result;
+use serde_json::Value;
 
-use crate::admission;
-use crate::gates::Gates;
-use crate::input::{self, Document};
-use crate::offline::{self, Remark};
+use super::files::{self, Count, Files};
+use crate::admission::{self, Finding};
+use crate::offline::{self, Manifests, Remark};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  capaso validate -f clusters/ -R
+  helm template shop ./chart | capaso validate -f -
+  capaso validate -f cluster.yaml --old deployed.yaml")]
 pub struct Args {
-    /// A file or folder of manifests, or - for standard input. Repeat it for more.
-    #[arg(short, long, required = true, value_name = "FILE")]
-    filename: Vec<PathBuf>,
+    #[command(flatten)]
+    files: Files,
     /// The same objects as they are now, so that the change to them is judged too.
     #[arg(long, value_name = "FILE")]
     old: Vec<PathBuf>,
-    /// CAPZ's gates, such as ASOAPI=false,MachinePool=true.
-    #[arg(long, default_value = "", value_name = "GATES", hide_default_value = true)]
-    feature_gates: Gates,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (documents, old) = (input::read(&args.filename)?, input::read(&args.old)?);
-    if documents.is_empty() {
-        bail!("the input holds no objects");
-    }
-    let mut remarks: Vec<Remark> = documents.iter().flat_map(|it| admit(it, &old)).collect();
-    // A translation would only say the same again.
-    if remarks.is_empty() {
-        remarks = offline::render(&documents, args.feature_gates).remarks;
-    }
-    remarks.iter().for_each(|remark| eprintln!("{remark}"));
-    if remarks.iter().any(|remark| remark.is_error) {
+    let old = args.files.manifests(&args.old)?;
+    let (rendering, Count { all, ours }) =
+        args.files.render(&|object| admit(object, &old), &mut drop)?;
+    // An object may come without the others, but what was not looked at has to be said.
+    let mut remarks = rendering.remarks;
+    remarks.extend(rendering.skipped.into_iter().filter(Remark::is_out_of_reach));
+    if files::say(&remarks) {
         return Ok(ExitCode::FAILURE);
     }
-    let ours =
-        documents.iter().filter(|it| offline::key(&it.object).kind.group == capaso_api::GROUP);
-    super::print(&format!(
-        "valid: {} of {} objects are capaso's\n",
-        ours.count(),
-        documents.len()
-    ))?;
+    super::print(&format!("valid: {ours} of {all} objects are capaso's\n"))?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn admit(document: &Document, old: &[Document]) -> Vec<Remark> {
-    let key = offline::key(&document.object);
+fn admit(object: &Value, old: &Manifests) -> Vec<Finding> {
+    let key = offline::key(object);
     // `kubectl get` writes the namespace that a manifest may leave out.
-    let unplaced = document.object["metadata"]["namespace"].as_str().is_none_or(str::is_empty);
-    let same = old.iter().rfind(|it| offline::key(&it.object) == key).or_else(|| {
-        let named = |it: &&Document| {
-            let other = offline::key(&it.object);
-            (&other.kind, &other.name) == (&key.kind, &key.name)
-        };
-        old.iter().rfind(named).filter(|_| unplaced)
-    });
-    let findings = admission::check(&document.object, same.map(|it| &it.object));
-    if !findings.is_empty() {
-        return findings.into_iter().map(|finding| Remark::error(document, finding)).collect();
-    }
-    let object = Object::from_manifest(&offline::as_stored(&document.object));
-    let problem = object.ok().and_then(|object| capaso_translate::check(&object).err());
-    problem.map(|problem| Remark::error(document, problem.message)).into_iter().collect()
+    let unplaced = object["metadata"]["namespace"].as_str().is_none_or(str::is_empty);
+    let same = old.get(&key).or_else(|| unplaced.then(|| old.named(&key.kind, &key.name))?);
+    let findings = admission::check(object, same.as_ref());
+    if findings.is_empty() { offline::check(object) } else { findings }
 }

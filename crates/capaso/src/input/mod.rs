@@ -1,7 +1,17 @@
 //! Reads manifests as `kubectl apply -f` does.
+//!
+//! ```text
+//!  bytes ──> text ──> envsubst ──> yaml | json ──> tree ──> one Document at a time
+//! ```
 
+mod envsubst;
+mod json;
+mod lines;
 mod placeholder;
+mod scalar;
 mod text;
+mod tree;
+mod yaml;
 
 use std::{
     fmt, fs,
@@ -11,6 +21,10 @@ use std::{
 
 use serde_json::Value;
 
+pub(crate) use self::lines::Lines;
+pub(crate) use self::placeholder::unfilled;
+use self::tree::{Budget, Found, Mistake, Tree};
+
 /// Far above an export of 10,000 clusters, and small enough to stop at an endless stream.
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -19,17 +33,21 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 pub struct Document {
     /// The path as it was given, or `<stdin>`.
     pub file: String,
-    /// Where the object starts, from 1. The items of a list share its line.
+    /// Where the object starts, from 1.
     pub line: usize,
     pub object: Value,
+    pub(crate) lines: Lines,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("cannot read {file}: {cause}")]
-    Unreadable { file: String, cause: io::Error },
-    #[error("{file}:{line}: {problem}")]
-    Malformed { file: String, line: usize, problem: String },
+impl Document {
+    pub fn new(file: impl Into<String>, line: usize, object: Value) -> Self {
+        Self { file: file.into(), line, object, lines: Lines::default() }
+    }
+
+    /// The line of a field such as `spec.taints[0].effect`, or else of the nearest one around it.
+    pub fn line_of(&self, path: &str) -> usize {
+        self.lines.find(path).unwrap_or(self.line)
+    }
 }
 
 /// Prints `file:line`.
@@ -39,61 +57,180 @@ impl fmt::Display for Document {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {file}: {cause}")]
+    Unreadable { file: String, cause: io::Error },
+    #[error("{file}:{line}: {problem}")]
+    Malformed { file: String, line: usize, problem: String },
+    #[error("{}", .0.iter().map(Error::to_string).collect::<Vec<_>>().join("\nerror: "))]
+    Several(Vec<Error>),
+}
+
+/// The flags that say how `-f` is read.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+#[group(id = "reading")]
+pub struct Options {
+    /// Read the folders within a folder too.
+    #[arg(short = 'R', long)]
+    pub recursive: bool,
+    /// Fill ${VAR} and ${VAR:=default} from the environment, as clusterctl does.
+    #[arg(long)]
+    pub envsubst: bool,
+}
+
+impl Options {
+    /// Reads files, the YAML and JSON files in folders, and standard input for `-`.
+    pub fn read(self, paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
+        let mut documents = Vec::new();
+        self.read_each(paths, &mut |document| documents.push(document)).map(|()| documents)
+    }
+
+    /// The same without keeping the objects, which take ten times the memory of their text. It goes
+    /// on after a mistake, so that the error has them all.
+    pub fn read_each(self, paths: &[PathBuf], take: &mut dyn FnMut(Document)) -> Result<(), Error> {
+        let mut reader = Reader::new(self, take);
+        for path in paths {
+            if path.as_os_str() == "-" {
+                reader.stream("<stdin>", Ok(io::stdin().lock()));
+                continue;
+            }
+            match self.files(path) {
+                Ok(files) => {
+                    files.iter().for_each(|it| reader.stream(it.display(), fs::File::open(it)))
+                }
+                Err(cause) => reader.stream(path.display(), Err::<fs::File, _>(cause)),
+            }
+        }
+        reader.finish()
+    }
+
+    fn files(self, path: &Path) -> io::Result<Vec<PathBuf>> {
+        if !path.is_dir() {
+            return Ok(vec![path.into()]);
+        }
+        let (mut files, mut folders) = (Vec::new(), vec![path.to_owned()]);
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(folder)? {
+                let entry = entry?;
+                let path = entry.path();
+                let extension = path.extension().and_then(|extension| extension.to_str());
+                // A link to a folder is not followed, since it could lead in a circle.
+                if self.recursive && entry.file_type()?.is_dir() {
+                    folders.push(path);
+                } else if matches!(extension, Some("yaml" | "yml" | "json")) && path.is_file() {
+                    files.push(path);
+                }
+            }
+        }
+        if files.is_empty() {
+            let hint = if self.recursive { "" } else { "; -R reads the folders within it" };
+            let message = format!("the folder holds no .yaml, .yml or .json file{hint}");
+            return Err(io::Error::other(message));
+        }
+        files.sort();
+        Ok(files)
+    }
+}
+
 /// Reads files, the YAML and JSON files directly in folders, and standard input for `-`.
 pub fn read(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
-    let mut documents = Vec::new();
-    for path in paths {
-        if path.as_os_str() == "-" {
-            documents.extend(read_from("<stdin>", io::stdin().lock())?);
-            continue;
-        }
-        for path in files(path).map_err(unreadable(path.display()))? {
-            let file = fs::File::open(&path).map_err(unreadable(path.display()))?;
-            documents.extend(read_from(&path.display().to_string(), file)?);
-        }
-    }
-    Ok(documents)
+    Options::default().read(paths)
 }
 
 /// Reads one stream. `file` is its name in errors.
 pub fn read_from(file: &str, stream: impl Read) -> Result<Vec<Document>, Error> {
-    let text = text::read(stream, MAX_FILE_BYTES).map_err(unreadable(file))?;
-    let malformed = |(line, problem)| Error::Malformed { file: file.into(), line, problem };
     let mut documents = Vec::new();
-    for (line, mut value) in text::parse(&text).map_err(malformed)? {
-        normalize(&mut value);
-        let mut objects = Vec::new();
-        unpack(value, &mut objects).map_err(|problem| malformed((line, problem)))?;
-        documents.extend(objects.into_iter().map(|object| Document {
-            file: file.into(),
-            line,
-            object,
-        }));
-    }
-    Ok(documents)
+    let mut take = |document| documents.push(document);
+    let mut reader = Reader::new(Options::default(), &mut take);
+    reader.stream(file, Ok(stream));
+    reader.finish().map(|()| documents)
 }
 
-fn unreadable(file: impl ToString) -> impl FnOnce(io::Error) -> Error {
-    move |cause| Error::Unreadable { file: file.to_string(), cause }
+/// Reads a piece of YAML that need not be an object.
+pub(crate) fn value(text: &str) -> Result<Value, String> {
+    let mut budget = Budget::default();
+    let root = yaml::parse(text, 1, Tree::new(&mut budget, None)).map_err(|it| it.problem)?;
+    let mut value = root.map(|root| root.value).unwrap_or_default();
+    normalize(&mut value);
+    Ok(value)
 }
 
-fn files(path: &Path) -> io::Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.into()]);
+/// The text of a file that is not made of manifests, or of standard input for `-`.
+pub(crate) fn text(path: &Path) -> io::Result<String> {
+    match path.as_os_str() == "-" {
+        true => text::read(io::stdin().lock(), MAX_FILE_BYTES),
+        false => text::read(fs::File::open(path)?, MAX_FILE_BYTES),
     }
-    let mut files = Vec::new();
-    for entry in fs::read_dir(path)? {
-        let file = entry?.path();
-        let extension = file.extension().and_then(|extension| extension.to_str());
-        if matches!(extension, Some("yaml" | "yml" | "json")) && file.is_file() {
-            files.push(file);
+}
+
+struct Reader<'a> {
+    options: Options,
+    take: &'a mut dyn FnMut(Document),
+    budget: Budget,
+    errors: Vec<Error>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(options: Options, take: &'a mut dyn FnMut(Document)) -> Self {
+        Self { options, take, budget: Budget::default(), errors: Vec::new() }
+    }
+
+    fn stream(&mut self, file: impl ToString, stream: io::Result<impl Read>) {
+        let file = file.to_string();
+        if self.budget.is_spent() {
+            return;
+        }
+        match stream.and_then(|stream| text::read(stream, MAX_FILE_BYTES)) {
+            Ok(text) => {
+                let mut mistakes = self.text(&file, text);
+                mistakes.sort_by_key(|mistake| mistake.line);
+                self.errors.extend(mistakes.into_iter().map(|Mistake { line, problem }| {
+                    Error::Malformed { file: file.clone(), line, problem }
+                }));
+            }
+            Err(cause) => self.errors.push(Error::Unreadable { file, cause }),
         }
     }
-    if files.is_empty() {
-        return Err(io::Error::other("the folder holds no .yaml, .yml or .json file"));
+
+    fn text(&mut self, file: &str, mut text: String) -> Vec<Mistake> {
+        if self.options.envsubst {
+            match envsubst::fill(&text, &|name| std::env::var(name).ok()) {
+                Ok(filled) => text = filled,
+                Err(mistakes) => return mistakes,
+            }
+        }
+        self.budget.allow_for(&text);
+        let (mut mistakes, filled) = (Vec::new(), self.options.envsubst);
+        let mut accept = |found: Found| {
+            let Found { line, mut value, lines } = found;
+            normalize(&mut value);
+            let document = Document { file: file.into(), line, object: value, lines };
+            unpack(document, &mut |document| match document {
+                // What `$${VAR}` left behind is meant as it stands.
+                Ok(document) => match unfilled(&document.object).filter(|_| !filled) {
+                    Some((path, why)) => mistakes.push(Mistake::at(document.line_of(&path), why)),
+                    None => (self.take)(document),
+                },
+                Err(mistake) => mistakes.push(mistake),
+            });
+        };
+        let malformed = if json::is_json(&text) {
+            json::parse(&text, &mut self.budget, &mut accept).err().into_iter().collect()
+        } else {
+            yaml::parse_all(&text, &mut self.budget, &mut accept)
+        };
+        mistakes.extend::<Vec<_>>(malformed);
+        mistakes
     }
-    files.sort();
-    Ok(files)
+
+    fn finish(mut self) -> Result<(), Error> {
+        match self.errors.len() {
+            0 => Ok(()),
+            1 => Err(self.errors.remove(0)),
+            _ => Err(Error::Several(self.errors)),
+        }
+    }
 }
 
 /// Does what happens on the way to the API server's store: a null field is dropped, and `3.0`
@@ -114,27 +251,37 @@ fn normalize(value: &mut Value) {
     }
 }
 
-fn unpack(mut value: Value, objects: &mut Vec<Value>) -> Result<(), String> {
-    if value.is_null() || value.as_object().is_some_and(|fields| fields.is_empty()) {
-        return Ok(());
+/// Hands on an object, or the items of a list that the tree has not handed on already.
+fn unpack(mut document: Document, take: &mut dyn FnMut(Result<Document, Mistake>)) {
+    let object = &document.object;
+    if object.is_null() || object.as_object().is_some_and(|fields| fields.is_empty()) {
+        return;
     }
-    let text = |field| {
-        let text = value.get(field).and_then(Value::as_str).filter(|text| !text.is_empty());
-        text.ok_or_else(|| format!("this is not a Kubernetes object: it has no {field}"))
+    let [kind, api_version] =
+        ["kind", "apiVersion"].map(|it| object[it].as_str().unwrap_or_default());
+    if kind.is_empty() || api_version.is_empty() {
+        let field = if kind.is_empty() { "kind" } else { "apiVersion" };
+        let problem = format!("this is not a Kubernetes object: it has no {field}");
+        return take(Err(Mistake::at(document.line, problem)));
+    }
+    let is_list = kind == "List" || object.get("items").is_some();
+    let Some(item_kind) = kind.strip_suffix("List").filter(|_| is_list) else {
+        return take(Ok(document));
     };
-    let (kind, _) = (text("kind")?, text("apiVersion")?);
-    if kind == "List" || kind.ends_with("List") && value.get("items").is_some() {
-        return match value.get_mut("items").map(Value::take) {
-            Some(Value::Array(items)) => {
-                items.into_iter().try_for_each(|item| unpack(item, objects))
+    let implied = [("kind", item_kind.to_owned()), ("apiVersion", api_version.to_owned())];
+    match document.object["items"].take() {
+        Value::Array(items) => {
+            for mut item in items {
+                // The API server leaves both out of the items of its own kinds' lists.
+                if let Some(fields) = item.as_object_mut().filter(|it| !it.contains_key("kind")) {
+                    fields.extend(implied.clone().map(|(name, text)| (name.into(), text.into())));
+                }
+                unpack(Document::new(&document.file, document.line_of("items"), item), take);
             }
-            Some(_) => Err("items must be a list of objects".into()),
-            None => Ok(()),
-        };
+        }
+        Value::Null => {}
+        _ => take(Err(Mistake::at(document.line_of("items"), "items must be a list of objects"))),
     }
-    placeholder::refuse(&value)?;
-    objects.push(value);
-    Ok(())
 }
 
 #[cfg(test)]

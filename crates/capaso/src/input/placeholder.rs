@@ -5,39 +5,49 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 /// Fields whose text is the user's own, and may well look like a variable.
-const FREE_TEXT: [&str; 6] = [
+const FREE_TEXT: [&str; 9] = [
     "additionalTags",
     "annotations",
     "asoManagedClusterPatches",
     "asoManagedClustersAgentPoolPatches",
     "config",
     "configurationSettings",
+    "protectedSettings",
+    "settings",
+    "status",
 ];
 
+/// The first field that has a variable, and a message that names them all.
+///
 /// Other kinds are left alone: a ConfigMap or a bootstrap script may hold shell variables.
-pub fn refuse(object: &Value) -> Result<(), String> {
+pub fn unfilled(object: &Value) -> Option<(String, String)> {
     let text = |field| object.get(field).and_then(Value::as_str).unwrap_or_default();
-    let kind = text("kind");
-    let is_read = match text("apiVersion").split_once('/') {
-        Some((capaso_api::GROUP, _)) => kind.starts_with("Azure"),
-        Some(("cluster.x-k8s.io", _)) => matches!(kind, "Cluster" | "MachinePool"),
-        _ => false,
-    };
-    let mut found = BTreeMap::new();
-    if is_read {
-        search(object, "", &mut found);
+    let (kind, mut found) = (text("kind"), BTreeMap::new());
+    match text("apiVersion").split_once('/')?.0 {
+        capaso_api::GROUP if kind.starts_with("Azure") => {
+            search(object, &mut String::new(), &mut found)
+        }
+        "cluster.x-k8s.io" if kind == "Cluster" || kind.starts_with("Machine") => {
+            search(object, &mut String::new(), &mut found);
+        }
+        "controlplane.cluster.x-k8s.io" => {
+            for field in ["replicas", "version", "machineTemplate"] {
+                search(&object["spec"][field], &mut format!("spec.{field}"), &mut found);
+            }
+        }
+        _ => {}
     }
-    if found.is_empty() {
-        return Ok(());
-    }
+    let first = found.values().next()?.clone();
     let list: Vec<_> = found.iter().map(|(name, path)| format!("${{{name}}} in {path}")).collect();
-    Err(format!(
-        "this {kind} still has template variables: {}; fill them in, for example with `clusterctl generate yaml`",
+    let message = format!(
+        "this {kind} still has template variables: {}; export them and pass --envsubst",
         list.join(", ")
-    ))
+    );
+    Some((first, message))
 }
 
-fn search<'a>(value: &'a Value, path: &str, found: &mut BTreeMap<&'a str, String>) {
+fn search<'a>(value: &'a Value, path: &mut String, found: &mut BTreeMap<&'a str, String>) {
+    let length = path.len();
     match value {
         Value::String(text) => {
             for name in text.split("${").skip(1).filter_map(variable_name) {
@@ -46,14 +56,16 @@ fn search<'a>(value: &'a Value, path: &str, found: &mut BTreeMap<&'a str, String
         }
         Value::Array(items) => {
             for (index, item) in items.iter().enumerate() {
-                search(item, &format!("{path}[{index}]"), found);
+                path.extend(["[", &index.to_string(), "]"]);
+                search(item, path, found);
+                path.truncate(length);
             }
         }
         Value::Object(fields) => {
-            for (name, field) in fields {
-                if !FREE_TEXT.contains(&name.as_str()) {
-                    search(field, &format!("{path}.{name}"), found);
-                }
+            for (name, field) in fields.iter().filter(|it| !FREE_TEXT.contains(&it.0.as_str())) {
+                path.extend([".", name]);
+                search(field, path, found);
+                path.truncate(length);
             }
         }
         _ => {}

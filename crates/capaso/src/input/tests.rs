@@ -100,15 +100,83 @@ fn what_is_no_manifest_is_refused() {
 fn size_depth_and_aliases_are_bounded() {
     let endless = text::read(io::repeat(b' '), 1 << 20).unwrap_err();
     assert_eq!(endless.to_string(), "it is larger than 1 MiB; split it");
-    assert!(error("{\"a\":".repeat(10_000)).contains("invalid YAML"));
-    assert!(
-        error(format!("{HEAD}a: {}{}", "[".repeat(100), "]".repeat(100))).contains("invalid YAML")
-    );
+    let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
+    assert_eq!(lines(&format!("{HEAD}a: {}", nested(99))), [1]);
+    for deep in [
+        "{\"a\":".repeat(10_000),
+        format!("{{\"a\": {}}}", nested(10_000)),
+        format!("{HEAD}a: {}", nested(100)),
+        format!("{HEAD}a: &a {}\nb: [[*a]]", nested(98)),
+    ] {
+        assert!(error(deep).ends_with("nested more than 100 levels deep; flatten it"));
+    }
     let mut bomb = format!("{HEAD}a0: &a0 x\n");
     for n in 0..12 {
         bomb += &format!("a{0}: &a{0} [{1}]\n", n + 1, format!("*a{n},").repeat(9));
     }
-    assert!(error(bomb).contains("invalid YAML"));
+    assert!(error(bomb).starts_with("f:9: with its aliases expanded, this object has more than"));
+    // Each item is small enough, and all together are not.
+    let item = "- {apiVersion: v1, kind: A, a: *a}\n";
+    let list = format!("kind: List\na: &a {}\nitems:\n{}", "x".repeat(1 << 18), item.repeat(1000));
+    assert!(error(list).contains("aliases expand to more than 16 MiB and 4 times the input"));
+    assert!(error(format!("{HEAD}a: &a [*a]")).contains("inside its own anchor"));
+}
+
+#[test]
+fn the_limit_on_an_object_holds_for_each_item_of_a_list() {
+    let item = json!({"apiVersion": "v1", "kind": "A", "a": vec![0; 100_000]});
+    let list = json!({"apiVersion": "v1", "items": [item, item, item], "kind": "List"});
+    assert_eq!(parse(list.to_string()).len(), 3);
+    let nested = json!({"apiVersion": "v1", "kind": "A", "spec": list});
+    assert!(error(nested.to_string()).contains("more than 250000 values"));
+}
+
+#[test]
+fn a_field_is_found_on_its_line() {
+    let yaml = "kind: List\napiVersion: v1\nitems:\n- {apiVersion: v1, kind: A}\n- apiVersion: v1\n  \
+        kind: B\n  spec:\n    a.b/c:\n      1\n    list:\n    - x\n    - y: 1\n      z: 2\n";
+    let json = "{\"kind\": \"List\",\n\"apiVersion\": \"v1\",\n\"items\": [\n{\"apiVersion\": \"v1\", \"kind\": \"A\"},\n\
+        {\"apiVersion\": \"v1\",\n\"kind\": \"B\",\n\"spec\": {\n\"a.b/c\":\n1,\n\"list\": [\n0\n,{\"y\": 1,\n\"z\": 2}]}}]}";
+    for text in [yaml, json] {
+        let paths = ["other", "spec.absent", "spec[a.b/c]", "spec.list[0]", "spec.list[1].z"];
+        assert_eq!(paths.map(|path| parse(text)[1].line_of(path)), [5, 7, 8, 11, 13], "{text}");
+    }
+}
+
+#[test]
+fn the_mistakes_of_all_documents_come_at_once() {
+    let message = error(format!("a: [\n---\n{HEAD}---\nb: 1\n---\n{HEAD}c:\n\td: {{e: ${{F}}}}\n"));
+    let places: Vec<_> =
+        message.lines().filter_map(|it| it.split(": ").find(|it| *it != "error")).collect();
+    assert_eq!(places, ["f:1", "f:6", "f:11"], "{message}");
+}
+
+#[test]
+fn variables_are_filled_in_as_by_clusterctl() {
+    let environment = |name: &str| match name {
+        "A" => Some("v1.33.2".to_owned()),
+        "EMPTY" => Some(String::new()),
+        _ => None,
+    };
+    let fill = |text| {
+        envsubst::fill(text, &environment).map_err(|all| {
+            all.iter().map(|it| format!("{} {}", it.line, it.problem)).collect::<Vec<_>>()
+        })
+    };
+    for (template, filled) in [
+        ("${A} ${ A } $A $$A $${A} $", "v1.33.2 v1.33.2 $A $A ${A} $"),
+        ("${A:=b} ${B:=c d} ${EMPTY:-e} ${C=\"\"} [${EMPTY}]", "v1.33.2 c d e \"\" []"),
+        ("${B:=${C:=${A}}-é}", "v1.33.2-é"),
+        ("${A%.*} ${A%%.*} ${A#*.} ${A##*.} ${A#x} ${A^^}", "v1.33 v1 33.2 2 v1.33.2 V1.33.2"),
+    ] {
+        assert_eq!(fill(template).as_deref(), Ok(filled));
+    }
+    let unset = |place| format!("{place} is not set; export it");
+    let both = ["1 the variable B", "3 the variable C"].map(unset);
+    assert_eq!(fill("${B}\n${B}\n${C:=}"), Err(both.into()));
+    for malformed in ["${", "${}", "${A", "${A[0]}", "${B:=${"] {
+        assert!(fill(malformed).is_err_and(|all| all[0].starts_with("1 this ${…}")), "{malformed}");
+    }
 }
 
 #[test]
@@ -130,4 +198,9 @@ fn a_folder_gives_its_manifests_in_order() {
     }
     let files: Vec<_> = read(&paths).unwrap().into_iter().map(|d| PathBuf::from(d.file)).collect();
     assert_eq!(files, ["a.yaml", "b.yml"].map(|name| folder.path().join(name)));
+
+    fs::create_dir(folder.path().join("within")).unwrap();
+    fs::write(folder.path().join("within/c.json"), HEAD).unwrap();
+    let recursive = Options { recursive: true, ..Options::default() };
+    assert_eq!((read(&paths).unwrap().len(), recursive.read(&paths).unwrap().len()), (2, 3));
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use capaso_plan::{
-    Content, Key, Kind, Object, Observed, Plan, SecretData, Store, Term, View, keys, manifest,
+    Body, Content, Key, Kind, Object, Observed, Plan, SecretData, Store, Term, View, keys, manifest,
 };
+use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
-const SSH_PLACEHOLDER: &str = "<generated at creation>";
+const PLACEHOLDER: &str = "<generated at creation>";
 
 #[derive(Default)]
 pub(super) struct Files {
@@ -33,6 +34,13 @@ impl Files {
         self.store.put(object);
         Ok(())
     }
+
+    pub fn set_status(&mut self, key: &Key, status: &Value) {
+        let Some(object) = self.store.get(key) else { return };
+        let (spec, status) = (object.spec().ok(), to_raw_value(status).ok());
+        let body = Body { metadata: object.meta.clone(), spec, status, data: None };
+        self.store.put(Object::new(&key.kind, body));
+    }
 }
 
 /// What following a plan would add, as far as other translations read it.
@@ -52,12 +60,12 @@ pub(super) fn made_by(seen: &Observed, plan: &Plan) -> Vec<Value> {
         made.push(object);
     }
     for secret in plan.secrets.iter().filter(|it| seen.get(&Kind::SECRET, &it.name).is_none()) {
-        if let Content::SshPublicKey(key) = secret.content {
+        if let Content::SshPublicKey(key) | Content::Password(key) = secret.content {
             made.push(json!({
                 "apiVersion": "v1",
                 "kind": "Secret",
                 "metadata": {"namespace": seen.namespace(), "name": secret.name},
-                "stringData": {key: SSH_PLACEHOLDER},
+                "stringData": {key: PLACEHOLDER},
             }));
         }
     }

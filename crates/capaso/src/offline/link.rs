@@ -1,13 +1,11 @@
 //! What an API server and Cluster API do to manifests before capaso sees them.
 
-use std::collections::BTreeMap;
-
 use capaso_api::capi::Reference;
-use capaso_plan::{Key, Kind, Provider, keys};
+use capaso_plan::{Key, Kind, keys};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::input::Document;
+use super::kinds;
 
 /// The key under which an object would be stored.
 pub fn key(object: &Value) -> Key {
@@ -19,6 +17,13 @@ pub fn key(object: &Value) -> Key {
         given => given,
     };
     kind.key(&namespace, &text(&object["metadata"]["name"]))
+}
+
+/// Puts an object that names no namespace into one, as `kubectl -n` does.
+pub fn place(object: &mut Value, namespace: &str) {
+    if object["metadata"]["namespace"].as_str().is_none_or(str::is_empty) {
+        set(object, &["metadata", "namespace"], namespace.into());
+    }
 }
 
 /// The object as it would be stored anew: in a namespace, without nulls, and without a past.
@@ -40,7 +45,7 @@ pub fn as_stored(object: &Value) -> Value {
     without_nulls(stored)
 }
 
-fn without_nulls(value: Value) -> Value {
+pub(super) fn without_nulls(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(without_nulls).collect(),
         Value::Object(fields) => {
@@ -51,52 +56,100 @@ fn without_nulls(value: Value) -> Value {
     }
 }
 
-/// The objects that translations read, with the owners, labels and finalizers that they would get.
-/// Of two with the same key the later counts, as with `kubectl apply`.
-pub(super) fn link<'a>(
-    documents: &'a [Document],
-    providers: &[Box<dyn Provider>],
-) -> BTreeMap<Key, (&'a Document, Value)> {
-    let read = documents.iter().map(|it| (key(&it.object), it)).filter(|(key, _)| {
-        key.kind.group.ends_with("cluster.x-k8s.io")
-            || [Kind::SECRET, Kind::NAMESPACE].contains(&key.kind)
-    });
-    let mut objects: BTreeMap<_, _> =
-        read.map(|(key, it)| (key, (it, as_stored(&it.object)))).collect();
-
-    let mut links = Vec::new();
-    for (key, (_, object)) in &mut objects {
-        let spec = object["spec"].clone();
-        let (cluster, references) = match &key.kind {
-            kind if *kind == Kind::CLUSTER => {
-                (json!(key.name), vec![&spec["controlPlaneRef"], &spec["infrastructureRef"]])
-            }
-            kind if *kind == Kind::MACHINE_POOL => {
-                (spec["clusterName"].clone(), vec![&spec["template"]["spec"]["infrastructureRef"]])
-            }
-            _ => continue,
-        };
-        label(object, keys::CLUSTER_NAME, &cluster);
-        for reference in references.into_iter().flat_map(Reference::deserialize) {
-            let kind = Kind::parse(&format!("{}/", reference.api_group), &reference.kind);
-            let owner = json!({"apiVersion": object["apiVersion"], "kind": key.kind.name, "name": key.name});
-            links.push((kind.key(&key.namespace, &reference.name), owner, cluster.clone()));
-        }
-    }
-    for (key, owner, cluster) in links {
-        let Some((_, object)) = objects.get_mut(&key) else { continue };
-        let provider = providers.iter().find(|provider| provider.kind() == key.kind);
-        label(object, keys::CLUSTER_NAME, &cluster);
-        object["metadata"]["ownerReferences"] = json!([owner]);
-        object["metadata"]["finalizers"] =
-            provider.and_then(|it| it.finalizer()).into_iter().collect();
-    }
-    objects
+/// The key of what a reference leads to, in the form of either version of Cluster API.
+pub(super) fn referred(reference: &Value, namespace: &str) -> Option<Key> {
+    let Reference { api_group, kind, name } = Reference::deserialize(reference).ok()?;
+    Some(Kind::parse(&format!("{api_group}/"), &kind).key(namespace, &name))
+        .filter(|_| !name.is_empty())
 }
 
-fn label(object: &mut Value, key: &str, value: &Value) {
-    let labels = &mut object["metadata"]["labels"];
-    if value.is_string() && (labels.is_object() || labels.is_null()) {
-        labels[key] = value.clone();
+/// An object that Cluster API gives an owner and a cluster's label.
+pub struct Link {
+    pub object: Key,
+    pub owner: Key,
+    pub cluster: String,
+}
+
+impl Link {
+    pub fn apply(&self, object: &mut Value) {
+        label(object, keys::CLUSTER_NAME, &json!(self.cluster));
+        let Key { kind, name, .. } = &self.owner;
+        let owner = json!({"apiVersion": kinds::API_VERSION, "kind": kind.name, "name": name});
+        object["metadata"]["ownerReferences"] = json!([owner]);
     }
+}
+
+/// The name of the cluster that one of Cluster API's own objects belongs to.
+pub(super) fn cluster_of(object: &Value) -> Option<&str> {
+    let name = match object["kind"].as_str()? {
+        "Cluster" => &object["metadata"]["name"],
+        _ => &object["spec"]["clusterName"],
+    };
+    name.as_str()
+}
+
+/// The objects that a Cluster, MachinePool or Machine comes to own.
+pub fn links(object: &Value) -> Vec<Link> {
+    let (owner, spec) = (key(object), &object["spec"]);
+    let references = match &owner.kind {
+        kind if *kind == Kind::CLUSTER => {
+            vec![&spec["controlPlaneRef"], &spec["infrastructureRef"]]
+        }
+        kind if *kind == Kind::MACHINE_POOL => vec![&spec["template"]["spec"]["infrastructureRef"]],
+        kind if *kind == kinds::MACHINE => vec![&spec["infrastructureRef"]],
+        _ => Vec::new(),
+    };
+    let cluster = cluster_of(object).unwrap_or_default();
+    let objects = references.into_iter().filter_map(|it| referred(it, &owner.namespace));
+    objects
+        .map(|object| Link { object, owner: owner.clone(), cluster: cluster.to_owned() })
+        .collect()
+}
+
+pub(super) fn label(object: &mut Value, key: &str, value: &Value) {
+    if value.is_string() {
+        set(object, &["metadata", "labels", key], value.clone());
+    }
+}
+
+/// Sets a field, unless something on the way to it is there and is not a map.
+pub(super) fn set(object: &mut Value, path: &[&str], value: Value) {
+    let field = path
+        .iter()
+        .try_fold(object, |at, name| (at.is_object() || at.is_null()).then(|| &mut at[name]));
+    if let Some(field) = field {
+        *field = value;
+    }
+}
+
+/// The labels and annotations of several `metadata`, of which the later ones count.
+pub(super) fn merged(layers: &[&Value]) -> Value {
+    let pairs = |field: &str| {
+        let layers = layers.iter().filter_map(|layer| layer[field].as_object());
+        Value::Object(layers.flat_map(Clone::clone).collect())
+    };
+    json!({"labels": pairs("labels"), "annotations": pairs("annotations")})
+}
+
+/// The object that a template stands for, with further labels and annotations.
+pub(super) fn clone_of(template: &Value, namespace: &str, name: &str, metadata: &Value) -> Value {
+    let (from, inner) = (key(template), &template["spec"]["template"]);
+    let origin = json!({"annotations": {
+        kinds::CLONED_FROM_NAME: from.name,
+        kinds::CLONED_FROM_KIND: format!("{}.{}", from.kind.name, from.kind.group),
+    }});
+    let mut metadata = merged(&[&inner["metadata"], metadata, &origin]);
+    (metadata["namespace"], metadata["name"]) = (namespace.into(), name.into());
+    json!({
+        "apiVersion": template["apiVersion"],
+        "kind": from.kind.name.strip_suffix("Template").unwrap_or(&from.kind.name),
+        "metadata": metadata,
+        "spec": inner["spec"].as_object().cloned().unwrap_or_default(),
+    })
+}
+
+/// A reference to an object, as Cluster API v1beta2 writes it.
+pub(super) fn reference_to(object: &Value) -> Value {
+    let Key { kind, name, .. } = key(object);
+    json!({"apiGroup": kind.group, "kind": kind.name, "name": name})
 }

@@ -1,49 +1,34 @@
 //! The controller's translations, run on files in place of a management cluster.
+//!
+//! ```text
+//!  Manifests ──> topology ──> link ──> Files (a View) ──> translate ──> ASO objects
+//!                                        ^   replicas, pool machines │
+//!                                        └───────────────────────────┘
+//! ```
 
 mod files;
+mod kinds;
 mod link;
+mod manifests;
+mod remark;
+mod replicas;
+mod stage;
+pub mod topology;
 
-use std::fmt;
-use std::sync::Arc;
+use std::collections::HashSet;
 
-use capaso_plan::{Key, Observed, Plan, Problem, Provider, Severity, View, keys, manifest};
-use capaso_translate::Settings;
-use jiff::Timestamp;
+use capaso_plan::{Key, Kind, Object, Observed, Plan, Problem, Severity, keys, manifest};
 use serde_json::Value;
 
-use self::files::Files;
-pub use self::link::{as_stored, key};
-use crate::admission;
+pub use self::link::{Link, as_stored, key, links, place};
+pub use self::manifests::Manifests;
+use self::remark::Place;
+pub use self::remark::Remark;
+pub use self::replicas::Replicas;
+use self::stage::Stage;
+use crate::admission::{self, Finding};
 pub use crate::gates::Gates;
-use crate::input::Document;
-
-/// Stands for the controller's default subscription, which files do not show.
-const NO_SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000000";
-
-/// One line about one object.
-pub struct Remark {
-    pub is_error: bool,
-    pub text: String,
-}
-
-impl Remark {
-    pub fn error(document: &Document, message: impl fmt::Display) -> Self {
-        let Key { kind, name, .. } = key(&document.object);
-        Self { is_error: true, text: format!("{document}: {} {name}: {message}", kind.name) }
-    }
-
-    /// About something that need not be in the input, such as an identity's Secret.
-    fn warning(document: &Document, message: impl fmt::Display) -> Self {
-        let Key { kind, name, .. } = key(&document.object);
-        Self { is_error: false, text: format!("{} {name}: {message}", kind.name) }
-    }
-}
-
-impl fmt::Display for Remark {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {}", if self.is_error { "error" } else { "warning" }, self.text)
-    }
-}
+use crate::input::{self, Document};
 
 #[derive(Default)]
 pub struct Rendering {
@@ -56,103 +41,183 @@ pub struct Rendering {
 
 /// Translates every object of capaso's, as if on an empty subscription.
 pub fn render(documents: &[Document], gates: Gates) -> Rendering {
-    let subscription = std::env::var("AZURE_SUBSCRIPTION_ID").ok().filter(|it| !it.is_empty());
-    let providers = gates.providers(&Settings {
-        default_subscription: Some(subscription.unwrap_or_else(|| NO_SUBSCRIPTION.to_owned())),
-        identity_secret_namespaces: vec!["*".to_owned()],
-        ..Settings::default()
-    });
-    let mut rendering = Rendering::default();
-    let mut files = Files::default();
-    let linked = link::link(documents, &providers);
-    for (document, object) in linked.values() {
-        if let Err(error) = files.put(object) {
-            rendering.remarks.push(Remark::error(document, format!("metadata: {error}")));
-        }
-        if let Some(gate) = gates.closed_for(&key(object).kind.name) {
-            rendering
-                .remarks
-                .push(Remark::error(document, format!("needs the feature gate {gate}")));
-        }
-        if object["kind"] == "Cluster" && object["spec"]["topology"].is_object() {
-            let message = "Cluster API makes its objects from a ClusterClass; render those instead";
-            rendering.skipped.push(Remark::warning(document, message));
-        }
-    }
-    let owners = providers.iter().flat_map(|provider| {
-        let of_kind = linked.iter().filter(move |(key, _)| key.kind == provider.kind());
-        of_kind.map(move |(key, (document, _))| (&**provider, key, *document))
-    });
-    let owners: Vec<_> = owners.collect();
+    let (manifests, mut objects) = (documents.iter().cloned().collect(), Vec::new());
+    let rendering =
+        render_each(manifests, gates, &admission::check_schema, &mut |it| objects.push(it));
+    Rendering { objects, ..rendering }
+}
 
-    // An object's spec names others, so the first round only gives each its name.
-    for (provider, key, _) in &owners {
-        let Ok((seen, plan)) = translate(*provider, &files, key) else { continue };
-        let made = files::made_by(&seen, &plan);
-        made.iter().for_each(|object| drop(files.put(object)));
-    }
-    for (provider, key, document) in owners {
-        match translate(provider, &files, key) {
-            Ok((seen, plan)) => rendering.add(document, &seen, plan),
-            Err(problem) if problem.severity == Severity::Error => {
-                rendering.remarks.push(Remark::error(document, problem.message));
+/// The same, handing on each ASO object in place of keeping it. `admit` judges the objects that a
+/// ClusterClass gives.
+pub fn render_each(
+    mut manifests: Manifests,
+    gates: Gates,
+    admit: &dyn Fn(&Value) -> Vec<Finding>,
+    take: &mut dyn FnMut(Value),
+) -> Rendering {
+    let mut report = Report::default();
+    expand_topologies(&mut manifests, admit, &mut report);
+    let stage = Stage::set(&manifests, gates, &mut report);
+    // What is missing may only have been refused.
+    let has_refusals = manifests.iter().any(|(_, packed)| packed.is_refused);
+    drop(manifests);
+    for owner in stage.owners() {
+        match stage.translate(owner) {
+            Ok((seen, plan)) => {
+                let mut say = |is_error, message: &str| {
+                    report.say(is_error, &owner.place, &owner.key, message)
+                };
+                objects(&seen, &plan, &mut say, take);
+                conditions(&seen, plan, &mut say);
             }
-            Err(problem) => {
-                let message = format!("the input is incomplete: {}", problem.message);
-                rendering.skipped.push(Remark::warning(document, message));
-            }
+            Err(problem) => report.stop(&owner.place, &owner.key, &problem),
         }
+    }
+    let mut rendering = report.rendering;
+    if has_refusals {
+        rendering.skipped.clear();
+        rendering.remarks.retain(|remark| remark.is_error);
     }
     rendering
 }
 
-fn translate<'a>(
-    provider: &dyn Provider,
-    files: &'a Files,
-    key: &Key,
-) -> Result<(Observed<'a>, Plan), Problem> {
-    let linked = |owner: &Arc<capaso_plan::Object>| !owner.meta.owner_references.is_empty();
-    let owner = files.get(key).filter(linked).ok_or_else(|| {
-        Problem::missing("WaitingForOwner", "no Cluster or MachinePool refers to this object")
-    })?;
-    let seen = Observed::new(provider, files, owner, Timestamp::UNIX_EPOCH);
-    provider.translate(&seen).map(|plan| (seen, plan))
+/// What is wrong with one object by itself, and is beyond admission because it takes a parser.
+pub fn check(object: &Value) -> Vec<Finding> {
+    if object["kind"].as_str().is_none_or(|kind| kind != "ConfigMap" && !kind.starts_with("Azure"))
+    {
+        return Vec::new();
+    }
+    let object = Object::from_manifest(&as_stored(object)).ok();
+    let problem = object.and_then(|object| capaso_translate::check(&object).err());
+    let findings = problem.iter().map(|problem| {
+        let (path, message) =
+            problem.message.split_once(": ").unwrap_or(("spec", &problem.message));
+        Finding { path: path.to_owned(), message: message.to_owned() }
+    });
+    findings.collect()
 }
 
-impl Rendering {
-    fn add(&mut self, document: &Document, seen: &Observed, plan: Plan) {
-        for entry in &plan.entries {
-            // A resource that clusters share has one object.
-            let Some(child) =
-                seen.object_for(entry).filter(|it| it.object.is_controlled_by(&seen.owner.key))
-            else {
-                continue;
-            };
-            let mut object = manifest(seen, entry, &|_| false);
-            let metadata = &mut object["metadata"];
-            metadata["name"] = (*child.object.key.name).into();
-            // A reference is void without the UID that only a server gives.
-            metadata.as_object_mut().map(|fields| fields.remove("ownerReferences"));
-            if let Some(annotations) = metadata["annotations"].as_object_mut() {
-                annotations.retain(|key, _| !key.starts_with(keys::PREFIX));
+#[derive(Default)]
+struct Report {
+    rendering: Rendering,
+    /// A mistake in a template is said once, and not for each machine.
+    said: HashSet<String>,
+}
+
+impl Report {
+    fn remark(
+        &mut self,
+        is_error: bool,
+        place: &Place,
+        key: &Key,
+        message: &str,
+    ) -> Option<Remark> {
+        let general = || place.of_field(message) + &message.replace(&*key.name, "");
+        let is_new = !place.is_of_clone() || self.said.insert(general());
+        is_new.then(|| Remark::new(is_error, place, key, message))
+    }
+
+    fn say(&mut self, is_error: bool, place: &Place, key: &Key, message: &str) {
+        let remark = self.remark(is_error, place, key, message);
+        self.rendering.remarks.extend(remark);
+    }
+
+    /// Notes why an object gives nothing.
+    fn stop(&mut self, place: &Place, key: &Key, problem: &Problem) {
+        let message = match problem.reason {
+            _ if problem.severity == Severity::Error => {
+                return self.say(true, place, key, &problem.message);
             }
-            // Only a warning, since a newer ASO may take more. Admission has judged declared objects.
-            let findings = if entry.declared { Vec::new() } else { admission::check_aso(&object) };
-            for finding in findings {
-                let message = format!("in its {}, {finding}", child.label());
-                self.remarks.push(Remark::warning(document, message));
-            }
-            self.objects.push(object);
+            remark::NOT_IN_INPUT | remark::BEYOND_FILES => problem.message.clone(),
+            _ => format!("the input is incomplete: {}", problem.message),
+        };
+        let remark = self.remark(false, place, key, &message);
+        self.rendering.skipped.extend(remark);
+    }
+}
+
+fn expand_topologies(
+    manifests: &mut Manifests,
+    admit: &dyn Fn(&Value) -> Vec<Finding>,
+    report: &mut Report,
+) {
+    let clusters: Vec<Key> =
+        manifests.of_kind(&Kind::CLUSTER).map(|(key, _)| key.clone()).collect();
+    for key in clusters {
+        let Some((place, cluster)) =
+            manifests.packed(&key).map(|it| (it.place.clone(), it.object()))
+        else {
+            continue;
+        };
+        if !cluster["spec"]["topology"].is_object() {
+            continue;
         }
-        let has_pools = !seen.in_cluster(capaso_plan::Kind::MACHINE_POOL).is_empty();
-        for problem in plan.conditions.into_iter().filter_map(|(_, state)| state.err()) {
-            let no_system_pool = problem.reason == "SystemPoolMissing";
-            if problem.severity == Severity::Error || (no_system_pool && has_pools) {
-                self.remarks.push(Remark::error(document, problem.message));
-            } else if problem.severity == Severity::Warning || no_system_pool {
-                let message = format!("going by this input alone, {}", problem.message);
-                self.remarks.push(Remark::warning(document, message));
+        let is_export = links(&cluster).iter().any(|link| manifests.packed(&link.object).is_some());
+        match topology::expand(manifests, &cluster) {
+            Ok(objects) => {
+                for object in objects {
+                    let document = place.document("spec.topology", object);
+                    let unfilled = input::unfilled(&document.object).map(|(_, why)| why);
+                    let findings = admit(&document.object).into_iter().map(|it| it.to_string());
+                    let remarks: Vec<_> =
+                        findings.chain(unfilled).map(|why| Remark::error(&document, why)).collect();
+                    manifests.add(document, !remarks.is_empty());
+                    report.rendering.remarks.extend(remarks);
+                }
             }
+            // It has the objects that Cluster API made.
+            Err(problems)
+                if is_export && problems.iter().all(|it| it.severity != Severity::Error) => {}
+            Err(problems) => problems.iter().for_each(|problem| report.stop(&place, &key, problem)),
+        }
+    }
+}
+
+fn objects(
+    seen: &Observed,
+    plan: &Plan,
+    say: &mut dyn FnMut(bool, &str),
+    take: &mut dyn FnMut(Value),
+) {
+    for entry in &plan.entries {
+        // A resource that clusters share has one object.
+        let Some(child) =
+            seen.object_for(entry).filter(|it| it.object.is_controlled_by(&seen.owner.key))
+        else {
+            continue;
+        };
+        let mut object = manifest(seen, entry, &|_| false);
+        let metadata = &mut object["metadata"];
+        metadata["name"] = (*child.object.key.name).into();
+        // A reference is void without the UID that only a server gives.
+        metadata.as_object_mut().map(|fields| fields.remove("ownerReferences"));
+        if let Some(annotations) = metadata["annotations"].as_object_mut() {
+            annotations.retain(|key, _| !key.starts_with(keys::PREFIX));
+        }
+        // Only a warning, since a newer ASO may take more. Admission has judged declared objects.
+        let findings = if entry.declared { Vec::new() } else { admission::check_aso(&object) };
+        for finding in findings {
+            say(false, &format!("in its {}, {finding}", child.label()));
+        }
+        take(object);
+    }
+}
+
+fn conditions(seen: &Observed, plan: Plan, say: &mut dyn FnMut(bool, &str)) {
+    let mut problems: Vec<_> = plan.conditions.into_iter().filter_map(|(_, it)| it.err()).collect();
+    let side = plan.side_conditions.into_iter().filter_map(|(_, it)| it.err());
+    problems.extend(side.filter(|problem| problem.reason == "UnknownRegion"));
+    for (index, problem) in problems.iter().enumerate() {
+        if problems[..index].contains(problem) {
+            continue;
+        }
+        let no_system_pool = problem.reason == "SystemPoolMissing";
+        if problem.severity == Severity::Error
+            || (no_system_pool && !seen.in_cluster(Kind::MACHINE_POOL).is_empty())
+        {
+            say(true, &problem.message);
+        } else if problem.severity == Severity::Warning || no_system_pool {
+            say(false, &format!("going by this input alone, {}", problem.message));
         }
     }
 }

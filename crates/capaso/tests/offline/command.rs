@@ -67,9 +67,9 @@ fn edited(text: &str, old: &str, new: &str) -> String {
     text.replacen(old, new, 1)
 }
 
-/// The line on which the first object of a kind starts.
-fn line_of(text: &str, kind: &str) -> usize {
-    text.lines().position(|line| line == format!("kind: {kind}")).unwrap()
+/// The first line that has some words.
+fn line_of(text: &str, words: &str) -> usize {
+    text.lines().position(|line| line.contains(words)).unwrap() + 1
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn an_invalid_manifest_exits_with_1_and_names_file_line_object_and_field() {
     ];
     for (commands, old, new, words) in mistakes {
         let manifest = edited(&text("minimal"), old, new);
-        let line = line_of(&manifest, "AzureManagedControlPlane");
+        let line = line_of(&manifest, new);
         let shell = Shell::with(&[("bad.yaml", &manifest)]);
         for command in commands.split(' ') {
             let expected =

@@ -136,7 +136,9 @@ fn what_asos_schema_would_drop_or_refuse_is_a_warning() {
     for (spec, words) in cases {
         let remarks = Fixture::load("minimal").with(CONTROL_PLANE, spec).render().remarks;
         let remarks: Vec<_> = remarks.iter().map(ToString::to_string).collect();
-        let start = format!("warning: {CONTROL_PLANE} shop: in its ManagedCluster shop, {words}");
+        let file = crate::fixture::path("minimal").display().to_string();
+        let object = format!("{file}:22: {CONTROL_PLANE} shop");
+        let start = format!("warning: {object}: in its ManagedCluster shop, {words}");
         assert!(matches!(&remarks[..], [only] if only.starts_with(&start)), "{remarks:?}");
     }
 }

@@ -80,6 +80,13 @@ pub struct Catalogue {
     tables: Arc<Tables>,
 }
 
+/// The built-in tables alone.
+impl Default for Catalogue {
+    fn default() -> Self {
+        Self { key: Source::default().key, tables: Arc::default() }
+    }
+}
+
 impl Catalogue {
     pub fn region(&self, location: &str) -> Option<Region> {
         table::look_up([&*REGIONS, &self.tables.regions], &region_name(location))
