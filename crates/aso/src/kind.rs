@@ -88,8 +88,9 @@ pub const ALL: [AsoKind; 28] = [
     USER_IDENTITY,
 ];
 
-/// The kinds that other clusters' resources can live in.
-pub const SHAREABLE: [AsoKind; 3] = [RESOURCE_GROUP, VIRTUAL_NETWORK, SUBNET];
+/// The kinds that other clusters' resources can live in, or be attached to.
+pub const SHAREABLE: [AsoKind; 6] =
+    [RESOURCE_GROUP, VIRTUAL_NETWORK, SUBNET, SECURITY_GROUP, ROUTE_TABLE, NAT_GATEWAY];
 
 /// ASO's API groups, without the `.azure.com` that each ends in. capaso's role covers these.
 const GROUPS: &str = "alertsmanagement apimanagement app appconfiguration authorization batch \

@@ -87,6 +87,8 @@ pub struct Plan {
     pub wake_at: Option<Timestamp>,
     /// Whether a child that is left out goes now, and not once the rest has reached Azure.
     pub prune_at_once: bool,
+    /// Children left out that go now, with what depends on them, because an entry needs their place.
+    pub in_the_way: Vec<ArmId>,
     /// Whether `status.resources` lists each entry with its state.
     pub lists_resources: bool,
     pub(crate) edits: Vec<Write>,

@@ -1,6 +1,5 @@
 //! Which reconcile policy a child gets, and whose wish that is.
 
-use capaso_aso::kind::SUBNET;
 use capaso_aso::{Policy, annotation};
 
 use crate::edit::Edit;
@@ -92,13 +91,12 @@ impl Observed<'_> {
                 stands_alone && stays(other) && other.is_owned() && other.needs(&child.id)
             })
         };
-        // Another cluster's objects protect a subnet and all above it, but not what is attached.
-        let is_shared_subnet =
-            |it: &Child| it.object.key.kind == Kind::aso(SUBNET) && self.sharer(it).is_some();
-        let keeper = keeper(&|other| users(other) != Policy::Manage).or_else(|| {
-            keeper(&|it| it.object.meta.annotations.has(keys::KEPT_FOR) || is_shared_subnet(it))
-                .filter(|_| self.sharer(child).is_none())
-        });
+        // Another cluster's objects protect what they use, but not what that needs in turn.
+        let stays_for_others = |it: &Child| {
+            it.object.meta.annotations.has(keys::KEPT_FOR) || self.sharer(it).is_some()
+        };
+        let keeper = keeper(&|other| users(other) != Policy::Manage)
+            .or_else(|| keeper(&stays_for_others).filter(|_| self.sharer(child).is_none()));
         keeper.map(|keeper| keeper.id.folded().to_owned()).or_else(|| {
             let recorded = child.object.annotation(keys::KEPT_FOR)?;
             // A new object for it, that ASO is still looking at, would not delete it.

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use capaso::admission;
 use serde_json::{Value, json};
 
-use crate::fixture::{CONTROL_PLANE, Fixture, IDENTITY, POOL};
+use crate::fixture::{AZURE_CLUSTER, CONTROL_PLANE, Fixture, IDENTITY, POOL};
 use crate::view::{Memory, Secrets, permissive, secrets_of};
 
 const CLUSTER: &str = "AzureManagedCluster";
-const KINDS: [&str; 4] = [CONTROL_PLANE, POOL, CLUSTER, IDENTITY];
+const KINDS: [&str; 5] = [CONTROL_PLANE, POOL, CLUSTER, IDENTITY, AZURE_CLUSTER];
 
 const WRITTEN: &str = "the controller writes it";
 const REFERENCE: &str = "a name and a namespace say which identity is meant";
@@ -29,6 +29,45 @@ const WITHOUT_EFFECT: [(&str, &str, &str); 13] = [
     (CONTROL_PLANE, "identityRef.uid", REFERENCE),
     (IDENTITY, "resourceID", "ASO picks a managed identity by its client ID"),
     (IDENTITY, "userAssignedIdentityCredentialsCloudType", "ASO has one cloud for a credential"),
+];
+
+const BY_NAME: &str = "CAPZ writes it, and goes by the name";
+const FROM_COUNT: &str = "an outbound load balancer is public, and has frontendIPsCount frontends";
+
+/// The same for an AzureCluster, where a block stands for all its fields.
+const NETWORK_WITHOUT_EFFECT: [(&str, &str); 32] = [
+    ("identityRef.apiVersion", REFERENCE),
+    ("identityRef.fieldPath", REFERENCE),
+    ("identityRef.kind", REFERENCE),
+    ("identityRef.resourceVersion", REFERENCE),
+    ("identityRef.uid", REFERENCE),
+    ("cloudProviderConfigOverrides", "it goes into the machines' azure.json"),
+    ("controlPlaneEndpoint.host", "it is for Cluster API"),
+    ("failureDomains", "in a known region it is for Cluster API"),
+    ("extendedLocation.type", "it has one value"),
+    ("networkSpec.vnet.id", BY_NAME),
+    ("networkSpec.vnet.tags", "CAPZ overwrites it with Azure's"),
+    ("networkSpec.subnets.natGateway.id", BY_NAME),
+    ("networkSpec.subnets.routeTable.id", BY_NAME),
+    ("networkSpec.subnets.securityGroup.id", BY_NAME),
+    ("networkSpec.subnets.securityGroup.tags", "CAPZ does not send it"),
+    ("networkSpec.apiServerLB.id", BY_NAME),
+    ("networkSpec.apiServerLB.sku", "it has one value"),
+    ("networkSpec.apiServerLB.frontendIPsCount", "it has one value"),
+    ("networkSpec.controlPlaneOutboundLB.id", BY_NAME),
+    ("networkSpec.controlPlaneOutboundLB.sku", "it has one value"),
+    ("networkSpec.controlPlaneOutboundLB.type", FROM_COUNT),
+    ("networkSpec.controlPlaneOutboundLB.frontendIPs", FROM_COUNT),
+    ("networkSpec.nodeOutboundLB.id", BY_NAME),
+    ("networkSpec.nodeOutboundLB.sku", "it has one value"),
+    ("networkSpec.nodeOutboundLB.type", FROM_COUNT),
+    ("networkSpec.nodeOutboundLB.frontendIPs", FROM_COUNT),
+    ("bastionSpec.azureBastion.subnet.id", BY_NAME),
+    ("bastionSpec.azureBastion.subnet.role", "its place says it"),
+    ("bastionSpec.azureBastion.subnet.natGateway", "CAPZ attaches none there"),
+    ("bastionSpec.azureBastion.subnet.routeTable.id", BY_NAME),
+    ("bastionSpec.azureBastion.subnet.securityGroup.id", BY_NAME),
+    ("bastionSpec.azureBastion.subnet.securityGroup.tags", "CAPZ does not send it"),
 ];
 
 fn spec_schema(kind: &str) -> Value {
@@ -172,8 +211,12 @@ fn every_field_has_an_effect_or_a_reason_to_have_none() {
     let missing: Vec<_> = all.filter(|field| !set.contains(field)).collect();
     assert!(missing.is_empty(), "no fixture sets {missing:#?}");
 
-    let excused: BTreeSet<_> =
+    let mut excused: BTreeSet<_> =
         WITHOUT_EFFECT.iter().map(|(kind, path, _)| label(kind, path)).collect();
+    for (block, _) in NETWORK_WITHOUT_EFFECT {
+        let block = format!("{}.", label(AZURE_CLUSTER, block));
+        excused.extend(set.iter().filter(|it| format!("{it}.").starts_with(&block)).cloned());
+    }
     let ignored = &set - &effective;
     assert_eq!(&ignored - &excused, BTreeSet::new(), "these fields are dropped in silence");
     assert_eq!(&excused - &ignored, BTreeSet::new(), "these need no place in WITHOUT_EFFECT");

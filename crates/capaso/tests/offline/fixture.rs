@@ -8,11 +8,23 @@ use serde_json::{Value, json};
 
 pub const CONTROL_PLANE: &str = "AzureManagedControlPlane";
 pub const POOL: &str = "AzureManagedMachinePool";
+pub const AZURE_CLUSTER: &str = "AzureCluster";
 pub const IDENTITY: &str = "AzureClusterIdentity";
 
 /// The files that describe whole clusters.
-pub const CLUSTERS: [&str; 7] =
-    ["minimal", "control-plane", "alternatives", "pools", "helm", "names", "collisions"];
+pub const CLUSTERS: [&str; 11] = [
+    "minimal",
+    "control-plane",
+    "alternatives",
+    "pools",
+    "helm",
+    "names",
+    "collisions",
+    "network-minimal",
+    "network-public",
+    "network-private",
+    "network-ipv6",
+];
 
 pub fn path(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/offline/fixtures", &format!("{name}.yaml")].iter().collect()

@@ -2,11 +2,14 @@
 //!
 //! After a deliberate change of the output, run with `INSTA_UPDATE=always` and review the diff.
 
+mod catalogue;
 mod command;
 mod fields;
 mod fixture;
 mod identity;
 mod movable;
 mod mutation;
+mod network;
 mod rendering;
+mod topology;
 mod view;

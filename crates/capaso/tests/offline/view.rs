@@ -7,7 +7,7 @@ use capaso::offline::as_stored;
 use capaso_plan::{
     Content, Key, Kind, Object, Observed, Plan, Problem, SecretData, Store, Term, View, keys,
 };
-use capaso_translate::{Settings, classic};
+use capaso_translate::{Settings, classic, self_managed};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -64,7 +64,7 @@ impl Memory {
     /// The translation of every owner, control planes first.
     pub fn plans(&self, settings: &Settings) -> Vec<Result<Plan, Problem>> {
         let mut plans = Vec::new();
-        for provider in classic(settings) {
+        for provider in classic(settings).into_iter().chain(self_managed(settings)) {
             for owner in self.objects(&provider.kind()) {
                 let seen = Observed::new(&*provider, self, owner, Timestamp::UNIX_EPOCH);
                 plans.push(provider.translate(&seen));
@@ -99,7 +99,7 @@ pub fn secrets_of(plan: &Plan) -> Secrets {
     };
     let secrets = plan.secrets.iter().filter_map(|secret| match &secret.content {
         Content::Data(data) => Some((secret.name.clone(), data.iter().map(text).collect())),
-        Content::SshPublicKey(_) => None,
+        Content::SshPublicKey(_) | Content::Password(_) => None,
     });
     secrets.collect()
 }

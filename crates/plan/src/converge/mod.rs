@@ -174,7 +174,8 @@ fn prune(seen: &Observed, plan: &Plan, course: &mut Course) {
             continue;
         }
         let harmless = seen.recorded_verdict(child) != Some(crate::Verdict::Owned);
-        let step = if child.object.meta.deleting || settled || harmless {
+        let in_the_way = plan.in_the_way.iter().any(|id| child.id == *id || child.needs(id));
+        let step = if child.object.meta.deleting || settled || harmless || in_the_way {
             // What is still wanted has already stopped using it.
             let dependent =
                 seen.children.iter().find(|it| !is_planned(plan, it) && it.needs(&child.id));

@@ -6,7 +6,7 @@
 
 use capaso_aso::kind::{self, AsoKind};
 use capaso_aso::{ArmId, Outcome};
-use capaso_plan::{Claim, Entry, Kind, Observed, Problem, Verdict};
+use capaso_plan::{Child, Claim, Entry, Kind, Observed, Problem, Verdict};
 
 use super::Site;
 use crate::existing;
@@ -81,6 +81,13 @@ impl<'a> Draft<'a> {
 
     pub fn owns(&self, id: &ArmId) -> bool {
         self.seen.children.iter().any(|child| child.id == *id && child.is_owned())
+    }
+
+    /// The resources of ours that have no entry so far.
+    pub fn removed(&self) -> Vec<&'a Child> {
+        let is_planned = |child: &Child| self.entries.iter().any(|entry| entry.is_for(child));
+        let children = self.seen.children.iter().map(|child| &**child);
+        children.filter(|child| child.is_owned() && !is_planned(child)).collect()
     }
 
     pub fn add(&mut self, mut entry: Entry) {

@@ -18,7 +18,9 @@ mod subnet;
 use std::sync::Arc;
 
 use capaso_aso::kind::{self, RESOURCE_GROUP, SUBNET, VIRTUAL_NETWORK};
-use capaso_plan::{Intent, Key, Kind, Object, Observed, Plan, Problem, Provider, Secret, Teardown};
+use capaso_plan::{
+    Event, Intent, Key, Kind, Object, Observed, Plan, Problem, Provider, Secret, Teardown, keys,
+};
 use serde_json::json;
 
 use self::draft::{Draft, Standing};
@@ -34,6 +36,7 @@ use crate::{Settings, existing, fields, kinds, movable};
 const FINALIZER: &str = "azurecluster.infrastructure.cluster.x-k8s.io";
 /// On an AzureCluster whose infrastructure and status are somebody else's business.
 const MANAGED_BY: &str = "cluster.x-k8s.io/managed-by";
+const ZONES_KNOWN: &str = "FailureDomainsKnown";
 
 static CHILD_KINDS: [Kind; 16] = [
     Kind::aso(kind::RESOURCE_GROUP),
@@ -73,15 +76,24 @@ impl Provider for Cluster {
         Some((hold_finalizer(FINALIZER, owner), &HELD_KINDS))
     }
 
+    /// One that was handed over after it had been ours still has our finalizer to lose.
     fn concerns(&self, object: &Object) -> bool {
         !is_externally_managed(object)
+            || (object.meta.deleting && object.meta.annotations.has(keys::VERDICTS))
     }
 
     fn translate(&self, seen: &Observed) -> Result<Plan, Problem> {
         let mut site = resolve(&seen.owner, seen.cluster_name(), &self.0)?;
         let mut plan = Plan::default();
         let region = status::choose_zones(seen, &mut site, &self.0)?;
-        plan.side_conditions.push(("FailureDomainsKnown", region));
+        if let Err(unknown) = &region
+            && seen.previous_condition(ZONES_KNOWN).is_none_or(|(known, _)| known)
+        {
+            let (cause, Problem { reason, message, .. }) =
+                ((*seen.owner.key).clone(), unknown.clone());
+            plan.events.push(Event { cause, warning: true, reason, message });
+        }
+        plan.side_conditions.push((ZONES_KNOWN, region));
         let signed_in = self.sign_in(seen, &site).map(|(identity, secret)| {
             plan.secrets.push(secret);
             plan.holds.push(identity.key.clone());
@@ -91,7 +103,8 @@ impl Provider for Cluster {
         let ports = status::ports(seen, &site)?;
         let mut draft = resources(seen, &site, ports)?;
         let is_settled = look_first(&mut draft)?;
-        plan.prune_at_once = subnet::await_addresses(&mut draft);
+        plan.in_the_way = subnet::await_addresses(&mut draft);
+        subnet::keep_inhabited(&mut draft);
         for entry in &mut draft.entries {
             entry.credential = credential_name(seen);
             if let Err(why) = &signed_in {
@@ -125,8 +138,15 @@ impl Provider for Cluster {
 
     fn teardown(&self, seen: &Observed) -> Teardown {
         let site = resolve(&seen.owner, seen.cluster_name(), &self.0);
-        let inside = site.map(|it| going_with_group(seen, &it)).unwrap_or_default();
-        Teardown { secrets: self.current_credentials(seen), inside, ..Teardown::default() }
+        let mut inside = site.map(|it| going_with_group(seen, &it)).unwrap_or_default();
+        inside.extend(security_group::staying_rules(seen));
+        Teardown {
+            secrets: self.current_credentials(seen),
+            inside,
+            goes_with_parent: is_externally_managed(&seen.owner),
+            after: crate::machine::remaining(seen),
+            ..Teardown::default()
+        }
     }
 }
 
@@ -164,7 +184,8 @@ pub(crate) fn check(object: &Object) -> Result<(), Problem> {
     }
     let settings = Settings { default_subscription: Some("any".into()), ..Settings::default() };
     let site = resolve(object, &object.key.name, &settings)?;
-    ranges::check(&site, |subnet| certain_cidrs(&site, subnet))?;
+    let is_only_named = |it: &Subnet| it.spec.name.is_some() && it.spec.cidr_blocks.is_empty();
+    ranges::check(&site, |it| certain_cidrs(&site, it).filter(|_| !is_only_named(it)))?;
     security_group::check(&site)
 }
 
@@ -188,6 +209,9 @@ fn resources<'a>(
     site: &'a Site,
     ports: Ports,
 ) -> Result<Draft<'a>, Problem> {
+    if site.spec.location.trim().is_empty() {
+        return Err(Problem::invalid("spec.location", "is empty; name an Azure region"));
+    }
     let mut draft = Draft::new(seen, site);
     let fields =
         ["spec.resourceGroup or spec.subscriptionID", "spec.networkSpec.vnet.resourceGroup"];
@@ -232,7 +256,8 @@ fn look_first(draft: &mut Draft) -> Result<bool, Problem> {
     // A brought network may have grown since ASO read it, so there Azure is left to judge.
     let is_made = vnet >= Standing::Ours || site.spec.network_spec.vnet.name.is_none();
     if is_made && vnet != Standing::Brought {
-        site.subnets.iter().try_for_each(|it| ranges::check_inside(it, &site.vnet_cidrs))?;
+        let mut ours = site.subnets.iter().filter(|it| standing(it) != Standing::Brought);
+        ours.try_for_each(|it| ranges::check_inside(it, &site.vnet_cidrs))?;
     }
 
     let has_begun = draft.seen.children.iter().any(|child| child.is_owned());

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use capaso_api::cluster::SecurityRule;
 use capaso_aso::ArmId;
 use capaso_aso::kind::{SECURITY_GROUP, SECURITY_RULE};
-use capaso_plan::{Entry, Problem};
+use capaso_plan::{Entry, Key, Kind, Observed, Problem};
 use serde_json::{Value, json};
 
 use super::draft::{Draft, Standing};
@@ -63,6 +63,16 @@ pub(super) fn check(site: &Site) -> Result<(), Problem> {
         written(id, &subnets.collect::<Vec<_>>())?;
     }
     Ok(())
+}
+
+/// The rules of the groups that outlive the cluster. Another cluster's machines rely on them.
+pub(super) fn staying_rules(seen: &Observed) -> Vec<Key> {
+    let of_kind =
+        |kind| seen.children.iter().filter(move |it| it.object.key.kind == Kind::aso(kind));
+    let staying: Vec<_> = of_kind(SECURITY_GROUP).filter(|it| !seen.deletes(it)).collect();
+    let rules = of_kind(SECURITY_RULE)
+        .filter(|rule| staying.iter().any(|group| rule.id.parent().as_ref() == Some(&group.id)));
+    rules.map(|rule| (*rule.object.key).clone()).collect()
 }
 
 fn entry(place: Place, rule: &Rule, priority: i64) -> Entry {

@@ -1,9 +1,9 @@
 //! The subnets, with their route tables and private endpoints.
 
 use capaso_aso::ArmId;
-use capaso_aso::kind::{ROUTE_TABLE, SUBNET};
+use capaso_aso::kind::{NETWORK_INTERFACE, ROUTE_TABLE, SUBNET};
 use capaso_aso::status::Ranges;
-use capaso_plan::{Entry, Kind, Problem};
+use capaso_plan::{Child, Entry, Kind, Problem};
 use serde_json::json;
 
 use super::draft::{Draft, Standing};
@@ -86,13 +86,12 @@ pub(super) fn add_private_endpoints(draft: &mut Draft) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Holds each new subnet or private endpoint whose addresses a removed one still has, and tells
-/// whether there is any. The removed one then has to go first, against the usual order.
-pub(super) fn await_addresses(draft: &mut Draft) -> bool {
-    let planned = |id: &ArmId| draft.entries.iter().any(|entry| entry.id == *id);
-    let removed = draft.seen.children.iter().filter(|it| it.is_owned() && !planned(&it.id));
+/// Holds each new subnet or private endpoint whose addresses a removed one still has, and returns
+/// those removed ones. They have to go first, against the usual order.
+pub(super) fn await_addresses(draft: &mut Draft) -> Vec<ArmId> {
+    let removed = draft.removed().into_iter();
     let removed: Vec<_> = removed.map(|child| (child, addresses(&child.live_spec()))).collect();
-    let mut waits = false;
+    let mut in_the_way = Vec::new();
     for entry in &mut draft.entries {
         let Entry { kind, spec, .. } = &*entry;
         let mut rivals = removed.iter().filter(|(child, _)| child.object.key.kind == *kind);
@@ -100,10 +99,38 @@ pub(super) fn await_addresses(draft: &mut Draft) -> bool {
         if let Some((child, _)) = rival {
             let message = format!("{} has to give up its addresses first", child.label());
             entry.hold(Problem::waiting("Creating", message));
-            waits = true;
+            in_the_way.push(child.id.clone());
         }
     }
-    waits
+    in_the_way
+}
+
+/// Holds each removed subnet that a machine is still in. Azure would refuse to delete it, and by
+/// then restoring the spec could no longer call the deletion off.
+pub(super) fn keep_inhabited(draft: &mut Draft) {
+    let seen = draft.seen;
+    for subnet in draft.removed().into_iter().filter(|it| it.object.key.kind == Kind::aso(SUBNET)) {
+        let is_in_it = |interface: &Child| {
+            let spec = interface.live_spec();
+            let id = spec["ipConfigurations"][0]["subnet"]["reference"]["armId"].as_str();
+            id.is_some_and(|id| ArmId::new(id) == subnet.id)
+        };
+        let kinds =
+            ["AzureMachine", "AzureMachinePoolMachine"].map(|it| Kind::of(capaso_api::GROUP, it));
+        let resident = kinds.into_iter().flat_map(|kind| seen.in_cluster(kind)).find(|machine| {
+            seen.children_of(&machine.key, &[Kind::aso(NETWORK_INTERFACE)]).iter().any(is_in_it)
+        });
+        if let Some(machine) = resident {
+            let message = format!(
+                "subnet {} has left the spec, but {} is in it; it is deleted once it is empty",
+                subnet.id.name(),
+                machine.key
+            );
+            let mut entry = draft.place.subnet(&subnet.id, &[], &[]);
+            entry.hold(Problem::missing("SubnetInUse", message));
+            draft.entries.push(entry);
+        }
+    }
 }
 
 /// The ranges in the spec of a subnet, or the fixed addresses in that of a private endpoint.

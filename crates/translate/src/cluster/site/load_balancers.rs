@@ -236,11 +236,8 @@ fn outbound(
 
 /// The name that CAPZ gives a public API server. Certificates hold it, so it never changes.
 fn dns_name(site: &Site, cluster: &str, ip_name: &str) -> String {
-    let hash = fnv1a(&format!("{}/{}/{ip_name}", site.subscription, site.group.name()));
+    let hash =
+        crate::names::fnv1a(&format!("{}/{}/{ip_name}", site.subscription, site.group.name()));
     let region = crate::catalogue::region_name(&site.spec.location);
     format!("{cluster}-{hash:x}.{region}.{}", site.cloud.dns_suffix).to_lowercase()
-}
-
-fn fnv1a(text: &str) -> u32 {
-    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

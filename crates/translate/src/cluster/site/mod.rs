@@ -6,6 +6,8 @@
 
 mod load_balancers;
 mod subnets;
+#[cfg(test)]
+mod tests;
 
 use capaso_api::cluster as api;
 use capaso_api::{AzureClusterSpec, AzureClusterStatus};
