@@ -15,6 +15,19 @@ impl ArmId {
         Self { folded: text.to_lowercase(), text }
     }
 
+    /// An ID that a user gave. It is pairs of names, none of which could lead elsewhere.
+    pub fn parse(text: &str) -> Option<Self> {
+        let names: Vec<&str> = text.strip_prefix('/')?.split('/').collect();
+        let is_name = |name: &&str| {
+            !name.trim_matches('.').is_empty()
+                && !name.contains(|it: char| "\\?#%".contains(it) || it.is_control())
+        };
+        let root = names.first()?.to_lowercase();
+        let is_rooted = root == "subscriptions" || root == "providers";
+        (is_rooted && names.len().is_multiple_of(2) && names.iter().all(is_name))
+            .then(|| Self::new(text))
+    }
+
     pub fn group(subscription: &str, name: &str) -> Self {
         Self::new(format!("/subscriptions/{subscription}/resourceGroups/{name}"))
     }
@@ -41,6 +54,18 @@ impl ArmId {
     /// The resource's own name.
     pub fn name(&self) -> &str {
         self.text.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn subscription(&self) -> Option<&str> {
+        self.text.split('/').nth(2).filter(|_| self.folded.starts_with("/subscriptions/"))
+    }
+
+    /// Whether it is in a `collection` of a resource of some type, such as a network's subnet.
+    pub fn is_of(&self, parent_type: &str, collection: &str) -> bool {
+        let mut types = self.text.rsplit('/').skip(1).step_by(2);
+        [collection, parent_type]
+            .iter()
+            .all(|it| types.next().is_some_and(|name| name.eq_ignore_ascii_case(it)))
     }
 
     /// The resource whose deletion takes this one with it. A group has none.
@@ -89,6 +114,23 @@ mod tests {
         let id = ArmId::group("s", "Étage_1");
         assert_eq!(id, ArmId::new("/subscriptions/s/resourcegroups/étage_1"));
         assert_eq!(id.name(), "Étage_1");
+    }
+
+    #[test]
+    fn a_given_id_cannot_lead_elsewhere() {
+        let id = ArmId::parse("/subscriptions/s/resourceGroups/g").unwrap();
+        assert_eq!(id.subscription(), Some("s"));
+        for text in [
+            "",
+            "/",
+            "subscriptions/s",
+            "/subscriptions/s/x",
+            "/subscriptions/..",
+            "/a/b",
+            "/subscriptions/s?x",
+        ] {
+            assert_eq!(ArmId::parse(text), None, "{text}");
+        }
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 /// Any resource that can carry tags.
 #[derive(Debug, Default, Deserialize)]
@@ -67,6 +68,9 @@ pub struct AgentPool {
     pub current_orchestrator_version: Option<String>,
     #[serde(rename = "vnetSubnetID")]
     pub vnet_subnet_id: Option<String>,
+    #[serde(rename = "podSubnetID")]
+    pub pod_subnet_id: Option<String>,
+    pub max_pods: Option<u32>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -91,4 +95,89 @@ impl Ranges {
             self.address_prefixes
         }
     }
+}
+
+/// A managed cluster, as a machine that joins it needs to know it.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ManagedClusterNetwork {
+    pub location: String,
+    pub node_resource_group: Option<String>,
+    pub node_resource_group_profile: NodeGroupProfile,
+    pub current_kubernetes_version: Option<String>,
+    pub identity: Identity,
+    pub network_profile: NetworkProfile,
+    pub agent_pool_profiles: Vec<AgentPool>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeGroupProfile {
+    pub restriction_level: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NetworkProfile {
+    pub network_plugin: Option<String>,
+    pub network_plugin_mode: Option<String>,
+    pub network_dataplane: Option<String>,
+    pub outbound_type: Option<String>,
+    pub service_cidr: Option<String>,
+    #[serde(rename = "dnsServiceIP")]
+    pub dns_service_ip: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Identity {
+    pub principal_id: Option<String>,
+    pub tenant_id: Option<String>,
+    pub user_assigned_identities: BTreeMap<String, IgnoredAny>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VirtualMachine {
+    pub provisioning_state: Option<String>,
+    pub zones: Vec<String>,
+    pub identity: Identity,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ScaleSet {
+    pub zones: Vec<String>,
+    pub virtual_machine_profile: Option<IgnoredAny>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NetworkInterface {
+    pub ip_configurations: Vec<IpConfiguration>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct IpConfiguration {
+    #[serde(rename = "privateIPAddress")]
+    pub private_ip_address: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PublicIp {
+    pub ip_address: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LoadBalancer {
+    pub inbound_nat_rules: Vec<NatRule>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NatRule {
+    pub frontend_port: Option<i64>,
 }

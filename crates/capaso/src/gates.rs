@@ -6,29 +6,35 @@ use capaso_plan::Provider;
 use capaso_translate::Settings;
 
 /// These change nothing in capaso. They are accepted because CAPZ's manifests pass them.
-const WITHOUT_EFFECT: [&str; 4] =
-    ["AKS", "AKSResourceHealth", "EdgeZone", "SkipMachinePoolModelReconciliation"];
+const WITHOUT_EFFECT: [&str; 3] = ["AKS", "AKSResourceHealth", "EdgeZone"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gates {
     machine_pool: bool,
     aso_api: bool,
     api_server_ilb: bool,
+    keep_old_pool_machines: bool,
 }
 
 impl Gates {
     pub fn providers(self, settings: &Settings) -> Vec<Box<dyn Provider>> {
         let classic = self.machine_pool.then(|| capaso_translate::classic(settings));
         let aso_managed = self.aso_api.then(|| capaso_translate::aso_managed(settings));
-        let settings = &Settings { api_server_ilb: self.api_server_ilb, ..settings.clone() };
+        let settings = &Settings {
+            api_server_ilb: self.api_server_ilb,
+            keep_old_pool_machines: self.keep_old_pool_machines,
+            ..settings.clone()
+        };
         let self_managed = capaso_translate::self_managed(settings);
-        classic.into_iter().chain(aso_managed).chain([self_managed]).flatten().collect()
+        let pools = self.machine_pool.then(|| capaso_translate::machine_pools(settings));
+        [classic, aso_managed, Some(self_managed), pools].into_iter().flatten().flatten().collect()
     }
 
     /// The gate that is off, and that a kind needs.
     pub fn closed_for(self, kind: &str) -> Option<&'static str> {
         let gates = [
             ("AzureManaged", "MachinePool", self.machine_pool),
+            ("AzureMachinePool", "MachinePool", self.machine_pool),
             ("AzureASOManaged", "ASOAPI", self.aso_api),
         ];
         gates.into_iter().find(|(prefix, _, on)| !on && kind.starts_with(prefix)).map(|it| it.1)
@@ -37,7 +43,12 @@ impl Gates {
 
 impl Default for Gates {
     fn default() -> Self {
-        Self { machine_pool: true, aso_api: true, api_server_ilb: false }
+        Self {
+            machine_pool: true,
+            aso_api: true,
+            api_server_ilb: false,
+            keep_old_pool_machines: false,
+        }
     }
 }
 
@@ -54,11 +65,13 @@ impl FromStr for Gates {
                 "MachinePool" => gates.machine_pool = on,
                 "ASOAPI" => gates.aso_api = on,
                 "APIServerILB" => gates.api_server_ilb = on,
+                "SkipMachinePoolModelReconciliation" => gates.keep_old_pool_machines = on,
                 name if WITHOUT_EFFECT.contains(&name) => {}
                 name => {
                     let others = WITHOUT_EFFECT.join(", ");
                     return Err(format!(
-                        "{name} is no gate; there are MachinePool, ASOAPI, APIServerILB, {others}"
+                        "{name} is no gate; there are MachinePool, ASOAPI, APIServerILB, \
+                         SkipMachinePoolModelReconciliation, {others}"
                     ));
                 }
             }

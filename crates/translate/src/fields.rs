@@ -1,11 +1,29 @@
 //! Reading and writing a spec by dotted path. A patch can give any field any shape, so nothing here
 //! relies on one.
 
+use capaso_plan::Problem;
 use serde_json::{Map, Value};
 
 /// An optional string, where an empty one is unset too. Helm leaves many of those.
 pub(crate) fn text(value: &Option<String>) -> Option<&str> {
     value.as_deref().filter(|text| !text.is_empty())
+}
+
+/// A Kubernetes quantity, such as `0.5` or `500m`, as a number.
+pub(crate) fn quantity(value: &Value) -> Option<f64> {
+    let written = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let exponents = [("n", "e-9"), ("u", "e-6"), ("m", "e-3"), ("k", "e3"), ("", "")];
+    let mut numbers = exponents
+        .iter()
+        .filter_map(|(suffix, it)| Some(format!("{}{it}", written.strip_suffix(suffix)?)));
+    numbers.find_map(|it| it.parse().ok()).filter(|it: &f64| it.is_finite())
+}
+
+/// The most that a spot VM may cost, unless `value` is null.
+pub(crate) fn price(field: &str, value: &Value) -> Result<Option<f64>, Problem> {
+    let invalid =
+        || Problem::invalid(field, "must be US dollars per hour, such as \"0.05\", or -1");
+    (!value.is_null()).then(|| quantity(value).ok_or_else(invalid)).transpose()
 }
 
 /// The value at a path, or null.

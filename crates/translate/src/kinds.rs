@@ -11,3 +11,7 @@ pub const ASO_CLUSTER: Kind = Kind::of(GROUP, "AzureASOManagedCluster");
 pub const ASO_CONTROL_PLANE: Kind = Kind::of(GROUP, "AzureASOManagedControlPlane");
 pub const ASO_MACHINE_POOL: Kind = Kind::of(GROUP, "AzureASOManagedMachinePool");
 pub const AZURE_CLUSTER: Kind = Kind::of(GROUP, "AzureCluster");
+pub const AZURE_MACHINE: Kind = Kind::of(GROUP, "AzureMachine");
+pub const MACHINE_TEMPLATE: Kind = Kind::of(GROUP, "AzureMachineTemplate");
+pub const AZURE_MACHINE_POOL: Kind = Kind::of(GROUP, "AzureMachinePool");
+pub const POOL_MACHINE: Kind = Kind::of(GROUP, "AzureMachinePoolMachine");

@@ -6,6 +6,8 @@
 //!  AzureManagedMachinePool  ──> agent_pool
 //!  AzureManagedCluster      ──> (only the endpoint)
 //!  AzureCluster             ──> cluster: group, network, load balancers, private DNS, bastion
+//!  AzureMachine             ──> machine: a VM and what it alone uses; aks_node, if it joins AKS
+//!  AzureMachinePool         ──> scale_set, and an AzureMachinePoolMachine for each VM
 //!  AzureASOManaged*         ──> aso_managed: the user's own ASO objects, completed
 //! ```
 //!
@@ -13,6 +15,7 @@
 //! created, whose it is and how it goes are not decided here, but in `capaso_plan`.
 
 mod aks;
+mod aks_node;
 mod aso_managed;
 pub mod catalogue;
 mod cluster;
@@ -22,18 +25,22 @@ mod fields;
 mod identity;
 mod infrastructure_cluster;
 pub mod kinds;
+mod machine;
 mod machine_pool;
 mod movable;
 mod names;
 mod network;
 mod patch;
 mod removed;
+mod scale_set;
 mod ssh;
 mod tags;
 
 use std::sync::Arc;
 
 use capaso_plan::{Object, Problem, Provider};
+
+pub use crate::identity::resource_manager_of;
 
 /// What the operator decides for all clusters.
 #[derive(Clone, Debug, Default)]
@@ -48,6 +55,8 @@ pub struct Settings {
     pub cloud_endpoints: bool,
     /// CAPZ's gate `APIServerILB`: a public API server gets an internal load balancer as well.
     pub api_server_ilb: bool,
+    /// CAPZ's gate `SkipMachinePoolModelReconciliation`: a changed pool replaces no machine.
+    pub keep_old_pool_machines: bool,
     pub catalogue: catalogue::Source,
 }
 
@@ -61,9 +70,20 @@ pub fn classic(settings: &Settings) -> Vec<Box<dyn Provider>> {
     ]
 }
 
-/// The provider of AzureCluster.
+/// The providers of AzureCluster, AzureMachineTemplate and AzureMachine.
 pub fn self_managed(settings: &Settings) -> Vec<Box<dyn Provider>> {
-    vec![Box::new(cluster::Cluster(Arc::new(settings.clone())))]
+    let settings = Arc::new(settings.clone());
+    vec![
+        Box::new(cluster::Cluster(settings.clone())),
+        Box::new(machine::template::Template(settings.clone())),
+        Box::new(machine::Machine(settings)),
+    ]
+}
+
+/// The providers of AzureMachinePool and AzureMachinePoolMachine.
+pub fn machine_pools(settings: &Settings) -> Vec<Box<dyn Provider>> {
+    let settings = Arc::new(settings.clone());
+    vec![Box::new(scale_set::Pool(settings.clone())), Box::new(scale_set::member::Member(settings))]
 }
 
 /// The providers of the three AzureASOManaged* kinds, and of their adoption of ASO objects.
@@ -82,6 +102,8 @@ pub fn check(object: &Object) -> Result<(), Problem> {
             catalogue::check(object)
         }
         kind if *kind == kinds::AZURE_CLUSTER => cluster::check(object),
+        kind if *kind == kinds::AZURE_MACHINE => machine::check("spec", &object.spec()?),
+        kind if *kind == kinds::AZURE_MACHINE_POOL => scale_set::check(&object.spec()?),
         _ => Ok(()),
     }
 }

@@ -23,6 +23,11 @@ pub(crate) fn segment<'a>(field: &str, name: &'a str) -> Result<&'a str, Problem
     Ok(name)
 }
 
+/// The hash that CAPZ and Cluster API put into names.
+pub(crate) fn fnv1a(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
 /// Whether a Kubernetes name is safe in the path of a request.
 pub(crate) fn is_object_name(name: &str) -> bool {
     let legal = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "-.".contains(it);

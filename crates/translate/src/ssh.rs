@@ -1,7 +1,10 @@
 //! The SSH key of a cluster's nodes.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use capaso_api::machine::VmSpec;
 use capaso_plan::{Content, Kind, Observed, Plan, Problem, Secret};
+
+use crate::machine::is_windows;
 
 const KEY: &str = "ssh-publickey";
 
@@ -17,8 +20,29 @@ pub(crate) fn decode(field: &str, encoded: &str) -> Result<String, Problem> {
 
 /// The key that is generated once for the owner, and kept in a Secret.
 pub(crate) fn generated(seen: &Observed, plan: &mut Plan) -> Result<String, Problem> {
-    let name = format!("{}-ssh-key", seen.owner.key.name);
-    plan.secrets.push(Secret::new(name.clone(), "Opaque", Content::SshPublicKey(KEY)));
+    generate(seen, plan);
+    stored(seen, &seen.owner.key.name)
+}
+
+/// Has a key generated for the owner, if its VMs need one and their spec gives none.
+pub(crate) fn generate_if_needed(seen: &Observed, spec: &VmSpec, plan: &mut Plan) {
+    if spec.ssh_public_key.is_none() && !is_windows(spec) {
+        generate(seen, plan);
+    }
+}
+
+fn generate(seen: &Observed, plan: &mut Plan) {
+    let name = secret_name(&seen.owner.key.name);
+    plan.secrets.push(Secret::new(name, "Opaque", Content::SshPublicKey(KEY)));
+}
+
+fn secret_name(owner: &str) -> String {
+    format!("{owner}-ssh-key")
+}
+
+/// The key that was generated for the object of this name.
+pub(crate) fn stored(seen: &Observed, owner: &str) -> Result<String, Problem> {
+    let name = secret_name(owner);
     let Some(data) = seen.view.secret(&Kind::SECRET.key(seen.namespace(), &name)) else {
         return Err(Problem::waiting("Creating", "generating an SSH key"));
     };

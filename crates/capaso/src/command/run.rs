@@ -194,6 +194,7 @@ fn known_kinds(providers: &[Box<dyn Provider>]) -> Vec<KnownKind> {
     };
     let read = [
         known(Kind::CLUSTER, "v1beta2", Keep::Spec),
+        known(Kind::MACHINE, "v1beta2", Keep::Spec),
         known(Kind::MACHINE_POOL, "v1beta2", Keep::Spec),
         known(kinds::IDENTITY, "v1beta1", Keep::Spec),
     ];

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::kubeconfig;
 
-const POOL_LABEL: &str = "kubernetes.azure.com/agentpool";
+pub(crate) const POOL_LABEL: &str = "kubernetes.azure.com/agentpool";
 /// Not part of `Ready`: all else goes on without the workload cluster.
 const REACHABLE: &str = "WorkloadClusterReachable";
 

@@ -83,7 +83,7 @@ impl Provider for ControlPlane {
                 format!("the AzureASOManagedCluster's {} goes first", child.label()),
             )
         });
-        Teardown { blocked, ..Teardown::default() }
+        Teardown { blocked, after: crate::machine::remaining(seen), ..Teardown::default() }
     }
 }
 

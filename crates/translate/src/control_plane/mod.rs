@@ -127,7 +127,7 @@ impl Provider for ControlPlane {
     fn teardown(&self, seen: &Observed) -> Teardown {
         let site = Site::of(seen, &seen.owner, &self.0);
         let secrets = site.map(|site| self.current_credentials(seen, &site)).unwrap_or_default();
-        Teardown { secrets, ..Teardown::default() }
+        Teardown { secrets, after: crate::machine::remaining(seen), ..Teardown::default() }
     }
 }
 

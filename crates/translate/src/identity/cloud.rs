@@ -12,6 +12,12 @@ pub(crate) struct Cloud {
     resource_manager: Option<(&'static str, &'static str)>,
 }
 
+/// Resource Manager's endpoint in the cloud that `spec.azureEnvironment` names, if it names one.
+pub fn resource_manager_of(environment: Option<&str>) -> Option<&'static str> {
+    let sovereign = Cloud::named(environment).ok()?.resource_manager;
+    Some(sovereign.map_or("https://management.azure.com/", |(endpoint, _)| endpoint))
+}
+
 impl Cloud {
     const PUBLIC: Self = Self {
         name: "AzurePublicCloud",

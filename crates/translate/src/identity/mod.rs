@@ -6,6 +6,7 @@ mod namespaces;
 use capaso_api::{AzureClusterIdentitySpec, ObjectReference};
 use capaso_plan::{Content, Key, Kind, Observed, Problem, Secret, SecretData};
 pub(crate) use cloud::Cloud;
+pub use cloud::resource_manager_of;
 
 use crate::fields::text;
 use crate::names::is_object_name;

@@ -127,24 +127,8 @@ fn subnet(site: &Site, spec: &AzureManagedMachinePoolSpec) -> Result<Option<ArmI
     Ok(Some(vnet.nested("subnets", names::segment(FIELD, name)?)))
 }
 
-/// The price as a number. In the spec it is a Kubernetes quantity, such as `0.5` or `500m`.
 pub(super) fn spot_price(spec: &AzureManagedMachinePoolSpec) -> Result<Option<f64>, Problem> {
-    let written = match json!(spec.spot_max_price) {
-        Value::Null => return Ok(None),
-        Value::String(text) => text,
-        number => number.to_string(),
-    };
-    let exponents = [("n", "e-9"), ("u", "e-6"), ("m", "e-3"), ("k", "e3"), ("", "")];
-    let mut numbers = exponents
-        .iter()
-        .filter_map(|(suffix, it)| Some(format!("{}{it}", written.strip_suffix(suffix)?)));
-    let price = numbers.find_map(|it| it.parse().ok()).filter(|it: &f64| it.is_finite());
-    price.map(Some).ok_or_else(|| {
-        Problem::invalid(
-            "spec.spotMaxPrice",
-            "must be US dollars per hour, such as \"0.05\", or -1",
-        )
-    })
+    crate::fields::price("spec.spotMaxPrice", &json!(spec.spot_max_price))
 }
 
 /// ASO spells the acronyms in the names of sysctls differently.

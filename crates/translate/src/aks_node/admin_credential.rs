@@ -1,0 +1,110 @@
+//! Keeping the cluster's admin credential out of bootstrap data. From there it would reach every
+//! node, and an ASO object that is no Secret.
+
+use std::io::Read;
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use capaso_plan::{Kind, Observed, Problem};
+use flate2::read::GzDecoder;
+use percent_encoding::percent_decode;
+use serde_json::Value;
+
+use super::user_data::refusal;
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+/// A file in base64, of a kubeconfig, whose key is in base64 again.
+const DEEPEST: u8 = 2;
+const MOST_UNPACKED: u64 = 1 << 20;
+/// Anything shorter could be there by chance.
+const SHORTEST: usize = 12;
+
+pub(super) fn check_absent(seen: &Observed, data: &[u8]) -> Result<(), Problem> {
+    let names = ["kubeconfig", "aso-kubeconfig"].map(|it| format!("{}-{it}", seen.cluster_name()));
+    let secrets =
+        names.iter().filter_map(|name| seen.view.secret(&Kind::SECRET.key(seen.namespace(), name)));
+    let credentials: Vec<Vec<u8>> =
+        secrets.flat_map(|it| it.get("value").map(|it| credentials(it))).flatten().collect();
+    if holds(data, &credentials, DEEPEST) {
+        return Err(refusal(
+            "holds the cluster's admin credential. Remove the kubeconfig file, the discovery block \
+             and the commands that use them from the KubeadmConfig: a node needs none of them",
+        ));
+    }
+    Ok(())
+}
+
+/// The tokens and keys of a kubeconfig. A key counts in base64, and by a line of its PEM form.
+fn credentials(kubeconfig: &[u8]) -> Vec<Vec<u8>> {
+    let config: Value = serde_saphyr::from_slice(kubeconfig).unwrap_or_default();
+    let users = config["users"].as_array().into_iter().flatten().map(|it| &it["user"]);
+    let found = users.flat_map(|user| {
+        let [token, key] =
+            ["token", "client-key-data"].map(|name| user[name].as_str().unwrap_or_default());
+        let pem = BASE64.decode(key).unwrap_or_default();
+        // The first line of the body is much the same in all keys.
+        let line = pem.split(|it| *it == b'\n').filter(|it| !it.starts_with(b"-----")).nth(1);
+        [token.as_bytes().to_vec(), key.as_bytes().to_vec(), line.unwrap_or_default().to_vec()]
+    });
+    found.filter(|it| it.len() >= SHORTEST).collect()
+}
+
+/// Looks through the encodings that cloud-init and Ignition have for a file.
+fn holds(data: &[u8], credentials: &[Vec<u8>], depth: u8) -> bool {
+    let mut unpacked = Vec::new();
+    let _ = GzDecoder::new(data).take(MOST_UNPACKED).read_to_end(&mut unpacked);
+    let text: Vec<u8> =
+        percent_decode(if unpacked.is_empty() { data } else { &unpacked }).collect();
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    // A long value may be folded, so lines that hold nothing else are joined.
+    let lines = text.split(|it| *it == b'\n').map(<[u8]>::trim_ascii);
+    let joined: Vec<u8> = lines
+        .flat_map(|line| {
+            let is_part = line.iter().all(|it| is_base64(it) || *it == b'=');
+            line.iter().copied().chain((!is_part).then_some(b'\n'))
+        })
+        .collect();
+    credentials.iter().any(|it| joined.windows(it.len()).any(|window| window == it))
+        || (depth > 0
+            && joined.split(|it| !is_base64(it)).filter(|run| run.len() >= SHORTEST).any(|run| {
+                BASE64.decode(run).is_ok_and(|inner| holds(&inner, credentials, depth - 1))
+            }))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_kubeconfig_is_found_in_each_encoding_of_a_file() {
+        let pem =
+            "-----BEGIN KEY-----\nfirstLineOfEveryKey\nsecondLineOfThisKey\n-----END KEY-----\n";
+        let kubeconfig = format!("users:\n- user:\n    client-key-data: {}\n", BASE64.encode(pem));
+        let credentials = credentials(kubeconfig.as_bytes());
+        let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        packed.write_all(kubeconfig.as_bytes()).unwrap();
+        let encoded = BASE64.encode(&kubeconfig);
+        let escaped =
+            percent_encoding::utf8_percent_encode(&kubeconfig, percent_encoding::NON_ALPHANUMERIC);
+        for content in [
+            kubeconfig.clone(),
+            pem.to_owned(),
+            format!("{}\n      {}", &encoded[..76], &encoded[76..]),
+            BASE64.encode(packed.finish().unwrap()),
+            format!("data:,{escaped}"),
+        ] {
+            let data = format!("write_files:\n  - content: |\n      {content}\n  - path: /x\n");
+            assert!(holds(data.as_bytes(), &credentials, DEEPEST), "{content}");
+        }
+        assert!(!holds(
+            b"key: |\n  firstLineOfEveryKey\n  secondLineOfAnother\n",
+            &credentials,
+            DEEPEST
+        ));
+    }
+}
