@@ -67,6 +67,7 @@ impl Engine {
         let version = version_of(&reply.metadata.resource_version);
         if code.is_success() {
             tracing::info!(object = %write.key, "{verb}");
+            self.metrics.count_write(write);
             let warnings = reply.warnings.clone();
             if matches!(write.action, Action::Delete { .. }) {
                 return Answer::Done { past: seen_version(write), warnings };

@@ -108,6 +108,7 @@ impl Engine {
     }
 
     pub fn lead(&self) {
+        self.metrics.leader.set(1);
         self.slots.add_permits(self.config.concurrency);
     }
 

@@ -40,7 +40,7 @@ fn answer(engine: &Engine, path: &str) -> Response<String> {
             (StatusCode::SERVICE_UNAVAILABLE, "the caches are filling\n".to_owned())
         }
         "/healthz" | "/readyz" => (StatusCode::OK, "ok\n".to_owned()),
-        "/metrics" => match engine.metrics.encode() {
+        "/metrics" => match engine.scrape() {
             Ok(text) => (StatusCode::OK, text),
             Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
         },

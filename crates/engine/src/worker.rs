@@ -51,7 +51,7 @@ pub(crate) async fn work(engine: Arc<Engine>, owner: Arc<Key>, bell: Arc<Notify>
     let mut worker =
         Worker { engine, owner, backoff, refused: None, token: None, manifests: Vec::new() };
     loop {
-        let span = tracing::info_span!("reconcile", owner = %worker.owner);
+        let span = worker.span();
         // Boxed, so that a resting owner costs a few hundred bytes.
         let alarm = match Box::pin(worker.turn().instrument(span)).await {
             Next::Again => continue,
@@ -81,6 +81,17 @@ impl Engine {
 }
 
 impl Worker {
+    /// Names the owner and its cluster on every line. At the level of errors, no filter drops it.
+    fn span(&self) -> tracing::Span {
+        let owner = self.engine.cache().store.get(&self.owner).cloned();
+        let cluster = owner.and_then(|owner| {
+            let linked = owner.owner(&capaso_plan::Kind::CLUSTER).map(|it| it.name);
+            let name = linked.as_deref().or(owner.meta.labels.get(keys::CLUSTER_NAME))?;
+            Some(format!("{}/{name}", owner.key.namespace))
+        });
+        tracing::error_span!("reconcile", cluster, owner = %self.owner)
+    }
+
     async fn turn(&mut self) -> Next {
         let engine = self.engine.clone();
         let Ok(slot) = engine.slots.acquire().await else { return Next::Stop };

@@ -11,6 +11,7 @@
 //! client, clock or randomness here, so the rules that can delete a cluster are tested without a
 //! server.
 
+mod census;
 mod child;
 mod converge;
 mod declared;
@@ -34,6 +35,7 @@ mod view;
 mod workload;
 mod write;
 
+pub use census::Standing;
 pub use child::Child;
 pub use converge::manifest;
 pub use object::{Body, Key, Kind, Meta, Object, OwnerRef, Pairs};

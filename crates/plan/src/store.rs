@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::{Key, Kind, Object, Term};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Store {
     objects: HashMap<Arc<Key>, Arc<Object>>,
     index: HashMap<Term, BTreeSet<Arc<Key>>>,
