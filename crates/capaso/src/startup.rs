@@ -1,39 +1,20 @@
 //! What the controller needs of a management cluster, checked before it changes anything.
 
 use std::path::Path;
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use capaso_engine::KnownKind;
-use kube::config::{KubeConfigOptions, Kubeconfig};
-use kube::{Client, Config};
+use kube::Client;
 
-const OLDEST_KUBERNETES: (u32, u32) = (1, 31);
-const DEADLINE: Duration = Duration::from_secs(20);
+pub(crate) const OLDEST_KUBERNETES: (u32, u32) = (1, 31);
 
 /// A client for a management cluster that is new enough and serves `kinds`.
-pub async fn connect(kubeconfig: Option<&Path>, kinds: &[KnownKind]) -> Result<Client> {
-    let config = match kubeconfig {
-        Some(path) => {
-            // The parser's own words would quote the file, credentials and all.
-            let file = Kubeconfig::read_from(path)
-                .map_err(|_| anyhow!("--kubeconfig: {} is not a readable kubeconfig", path.display()))?;
-            Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
-                .await
-                .with_context(|| format!("--kubeconfig: {} cannot be used", path.display()))?
-        }
-        None => Config::infer().await.map_err(|_| {
-            anyhow!("no management cluster is configured; pass --kubeconfig, set KUBECONFIG or run in a pod")
-        })?,
-    };
-    let url = config.cluster_url.clone();
-    let client = Client::try_from(config).context("the kubeconfig cannot be used")?;
-    let version = tokio::time::timeout(DEADLINE, client.apiserver_version()).await;
-    let version = version
-        .map_err(|_| "it does not answer".to_owned())
-        .and_then(|answer| answer.map_err(|error| anyhow!(error).root_cause().to_string()))
-        .map_err(|why| anyhow!("cannot reach the API server at {url}: {why}"))?;
-
+pub async fn connect(
+    kubeconfig: Option<&Path>,
+    context: Option<&str>,
+    kinds: &[KnownKind],
+) -> Result<Client> {
+    let (client, version) = crate::management::client(kubeconfig, context).await?;
     let number = |text: &str| text.trim_end_matches('+').parse::<u32>().ok();
     if number(&version.major).zip(number(&version.minor)).is_some_and(|it| it < OLDEST_KUBERNETES) {
         let (major, minor) = OLDEST_KUBERNETES;

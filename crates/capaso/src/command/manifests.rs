@@ -12,11 +12,20 @@ const DEFAULT_IMAGE: &str = concat!("capaso:", env!("CARGO_PKG_VERSION"));
 const NAMESPACE: &str = include_str!("../../manifests/namespace.yaml");
 const CONTROLLER: [&str; 2] =
     [include_str!("../../manifests/rbac.yaml"), include_str!("../../manifests/deployment.yaml")];
+const MONITORING: [&str; 2] = [
+    include_str!("../../manifests/monitoring/service-monitors.yaml"),
+    include_str!("../../manifests/monitoring/alerts.yaml"),
+];
+const DASHBOARD: &str = include_str!("../../manifests/monitoring/dashboard.json");
 
 /// capaso does not emit it, but CAPZ's templates put it in `spec.resources` and expect its CRD.
 const MAINTENANCE_CONFIGURATION: &str = "containerservice.azure.com/MaintenanceConfiguration";
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  capaso manifests --image registry.example.com/capaso:v1 | kubectl apply --server-side -f -
+  capaso manifests --monitoring | kubectl apply --server-side -f -")]
 pub struct Args {
     /// The controller's image.
     #[arg(long, default_value = DEFAULT_IMAGE, value_parser = image)]
@@ -30,6 +39,9 @@ pub struct Args {
     /// Print instead the values for Azure Service Operator's Helm chart that capaso needs.
     #[arg(long, conflicts_with_all = ["image", "target_namespace", "controller_only"])]
     aso_values: bool,
+    /// Print instead the ServiceMonitors, alerts and dashboard. They need the Prometheus Operator.
+    #[arg(long, conflicts_with_all = ["image", "controller_only", "aso_values"])]
+    monitoring: bool,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -49,8 +61,9 @@ fn installation(args: &Args) -> Result<Vec<Value>> {
         }
     }
     objects.extend(capaso_api::policies());
-    for text in CONTROLLER {
-        objects.extend(serde_saphyr::from_multiple::<Value>(text)?);
+    objects.extend(controller()?);
+    if args.monitoring {
+        objects = monitoring()?;
     }
     for object in &mut objects {
         let name = (object["kind"] == "Namespace").then_some("/metadata/name");
@@ -60,6 +73,28 @@ fn installation(args: &Args) -> Result<Vec<Value>> {
         replace(object, "/spec/template/spec/containers/0/image", &args.image);
     }
     Ok(objects)
+}
+
+/// The account, the roles and the Deployment.
+pub(crate) fn controller() -> Result<Vec<Value>> {
+    parse(&CONTROLLER)
+}
+
+fn monitoring() -> Result<Vec<Value>> {
+    let labels = json!({"app.kubernetes.io/name": "capaso", "grafana_dashboard": "1"});
+    let dashboard = json!({
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": "capaso-dashboard", "namespace": DEFAULT_NAMESPACE, "labels": labels},
+        "data": {"dashboard.json": DASHBOARD},
+    });
+    Ok(parse(&MONITORING)?.into_iter().chain([dashboard]).collect())
+}
+
+fn parse(files: &[&str]) -> Result<Vec<Value>> {
+    let files: Result<Vec<Vec<Value>>, _> =
+        files.iter().map(|text| serde_saphyr::from_multiple(text)).collect();
+    Ok(files?.concat())
 }
 
 fn replace(object: &mut Value, path: &str, text: &str) {
@@ -93,7 +128,7 @@ fn image(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn namespace(text: &str) -> Result<String, &'static str> {
+pub(crate) fn namespace(text: &str) -> Result<String, &'static str> {
     let allowed = |letter: char| matches!(letter, 'a'..='z' | '0'..='9' | '-');
     let is_label = (1..=63).contains(&text.len()) && text.trim_matches('-') == text;
     match is_label && text.chars().all(allowed) {

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::files::{self, Files};
 use crate::admission::{self, Finding};
 use crate::offline::{self, Remark};
+use crate::tree::mermaid;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -28,13 +29,20 @@ enum Format {
     Yaml,
     /// One List.
     Json,
+    /// A flowchart, which GitHub and GitLab draw.
+    Mermaid,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     // Each object becomes text at once, which takes a tenth of the memory.
-    let mut texts = Vec::new();
-    let (rendering, _) =
-        args.files.render(&admit, &mut |object| texts.push(args.output.text(&object)))?;
+    let (mut texts, mut outlines) = (Vec::new(), Vec::new());
+    let (rendering, _) = args.files.render(&admit, &mut |object| match args.output {
+        Format::Mermaid => outlines.push(mermaid::outline(&object)),
+        format => texts.push(format.text(&object)),
+    })?;
+    if !outlines.is_empty() {
+        texts.push(Ok(mermaid::of_objects(&outlines)));
+    }
     // What cannot be rendered must not look as if it gave nothing.
     let mut remarks = rendering.remarks;
     remarks.extend(rendering.skipped.into_iter().map(|it| Remark { is_error: true, ..it }));
@@ -55,11 +63,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// The rules of admission are left to `validate`, since they cost more than all the rest.
 fn admit(object: &Value) -> Vec<Finding> {
-    let findings = admission::check_schema(object);
-    if findings.is_empty() && object["kind"] == "ConfigMap" {
-        offline::check(object)
-    } else {
-        findings
+    match offline::key(object).kind.group == capaso_api::GROUP {
+        true => admission::check_schema(object),
+        false => [admission::check_schema(object), offline::check(object)].concat(),
     }
 }
 
@@ -67,11 +73,7 @@ impl Format {
     fn text(self, object: &Value) -> Result<String> {
         let mut text = match self {
             Self::Json => format!("\n{object:#}").replace('\n', "\n    "),
-            // An ARM ID stays on its line, where grep finds it.
-            Self::Yaml => serde_saphyr::to_string_with_options(
-                object,
-                serde_saphyr::ser_options! { prefer_block_scalars: false },
-            )?,
+            Self::Yaml | Self::Mermaid => super::yaml(object)?,
         };
         text.shrink_to_fit();
         Ok(text)
@@ -80,7 +82,7 @@ impl Format {
     /// What stands before the first object, between two, and at the end.
     fn frame(self, is_empty: bool) -> [&'static str; 3] {
         match self {
-            Self::Yaml => ["", "---\n", ""],
+            Self::Yaml | Self::Mermaid => ["", "---\n", ""],
             Self::Json if is_empty => [
                 "",
                 "",

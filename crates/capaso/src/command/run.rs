@@ -12,6 +12,8 @@ use capaso_engine::{Config, Engine, Keep, KnownKind, probes};
 use capaso_plan::{Kind, Provider, Token, TokenRequest};
 use capaso_translate::{Settings, catalogue, kinds};
 use clap::ArgAction::Set;
+use clap::parser::ValueSource;
+use clap::{Args as _, FromArgMatches};
 use futures::FutureExt;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -19,7 +21,11 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use super::capz_flags::CapzFlags;
+use super::dry_run;
 use crate::gates::Gates;
+use crate::management::Api;
+use crate::management::installed::Configuration;
 use crate::{entra, startup};
 
 /// CAPZ's, so that the two never run at once.
@@ -28,12 +34,24 @@ const LEASE: &str = "controller-leader-election-capz";
 const DRAIN_DEADLINE: Duration = Duration::from_secs(8);
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+The other flags of CAPZ's manager are accepted, and a line in the log says why each has no effect.
+
+Examples:
+  capaso run --leader-elect --log-json
+  capaso run --dry-run --context staging --namespace production --health-addr 0 --diagnostics-address 0")]
 pub struct Args {
     /// The management cluster. Without it: KUBECONFIG, ~/.kube/config, or the pod's own account.
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context. Without it: the current one.
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// Write nothing and take no lease, but log what `capaso plan` would show of every cluster.
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = Set)]
+    dry_run: bool,
     /// Serve only these namespaces. Repeat it, or separate them with commas.
-    #[arg(long, value_delimiter = ',')]
+    #[arg(short, long, value_delimiter = ',')]
     namespace: Vec<String>,
     /// Serve only objects whose label cluster.x-k8s.io/watch-filter has this value.
     #[arg(long, value_name = "VALUE")]
@@ -81,12 +99,14 @@ pub struct Args {
     /// Log one JSON object on each line.
     #[arg(long)]
     log_json: bool,
+    #[command(flatten)]
+    capz: CapzFlags,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     start_logging(&args);
-    // One thread is enough, since a pass is short and all else waits on the network.
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(args))
+    args.capz.log();
+    super::block_on(serve(args))
 }
 
 /// Only capaso's own lines are kept: the Kubernetes client logs bodies that it cannot parse.
@@ -103,13 +123,26 @@ async fn serve(args: Args) -> Result<ExitCode> {
     let config = config(&args);
     let health = listen("--health-addr", &args.health_addr).await?;
     let diagnostics = listen("--diagnostics-address", &args.diagnostics_address).await?;
-    let client = startup::connect(args.kubeconfig.as_deref(), &config.kinds).await?;
+    let client =
+        startup::connect(args.kubeconfig.as_deref(), args.context.as_deref(), &config.kinds)
+            .await?;
 
     let engine = Engine::start(client.clone(), config);
     for listener in health.into_iter().chain(diagnostics) {
         tokio::spawn(probes::serve(engine.clone(), listener));
     }
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
+
+    if args.dry_run {
+        // The engine never leads, and only answers the probes.
+        let plans = dry_run::log_plans(Api::new(client, String::new()), args.configuration());
+        tokio::select! {
+            Err(error) = plans => return Err(error),
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
 
     let mut lease = args.leader_elect.then(|| {
         let namespace =
@@ -166,21 +199,53 @@ async fn listen(flag: &str, address: &str) -> Result<Option<TcpListener>> {
         .with_context(|| format!("{flag}: cannot listen on {address}; give a free [HOST]:PORT"))
 }
 
+impl Args {
+    fn configuration(&self) -> Configuration {
+        let given =
+            |values: &[String]| values.iter().filter(|it| !it.is_empty()).cloned().collect();
+        let settings = Settings {
+            default_subscription: self.default_subscription.clone(),
+            identity_secret_namespaces: given(&self.identity_secret_namespaces),
+            entra_tokens: self.entra_tokens,
+            cloud_endpoints: self.cloud_endpoints,
+            catalogue: catalogue::Source::in_namespace(&self.catalogue_namespace),
+            ..Settings::default()
+        };
+        let watch_filter = self.watch_filter.clone().filter(|it| !it.is_empty());
+        Configuration {
+            gates: self.feature_gates,
+            settings,
+            namespaces: given(&self.namespace),
+            watch_filter,
+        }
+    }
+}
+
+/// What another process's command line, from `run` on, and its variables mean.
+pub(crate) fn configuration_of(
+    words: Vec<&str>,
+    variable: &dyn Fn(&str) -> Option<String>,
+) -> Option<Configuration> {
+    let matches = Args::augment_args(clap::Command::new("run")).try_get_matches_from(words).ok()?;
+    let mut args = Args::from_arg_matches(&matches).ok()?;
+    let is_given = |flag| matches.value_source(flag) == Some(ValueSource::CommandLine);
+    if !is_given("default_subscription") {
+        args.default_subscription = variable("AZURE_SUBSCRIPTION_ID");
+    }
+    if !is_given("catalogue_namespace") {
+        args.catalogue_namespace = variable("POD_NAMESPACE")?;
+    }
+    Some(args.configuration())
+}
+
 fn config(args: &Args) -> Config {
-    let given = |values: &[String]| values.iter().filter(|it| !it.is_empty()).cloned().collect();
-    let providers = args.feature_gates.providers(&Settings {
-        default_subscription: args.default_subscription.clone(),
-        identity_secret_namespaces: given(&args.identity_secret_namespaces),
-        entra_tokens: args.entra_tokens,
-        cloud_endpoints: args.cloud_endpoints,
-        catalogue: catalogue::Source::in_namespace(&args.catalogue_namespace),
-        ..Settings::default()
-    });
+    let Configuration { gates, settings, namespaces, watch_filter } = args.configuration();
+    let providers = gates.providers(&settings);
     Config {
         kinds: known_kinds(&providers),
         providers,
-        namespaces: given(&args.namespace),
-        watch_filter: args.watch_filter.clone().filter(|it| !it.is_empty()),
+        namespaces,
+        watch_filter,
         concurrency: args.concurrency.into(),
         file_folder: args.certificate_folder.clone(),
         tokens: Box::new(|request| fetch_token(request).boxed()),

@@ -55,7 +55,7 @@ pub fn expand(manifests: &Manifests, cluster: &Value) -> Result<Vec<Value>, Vec<
     }
 }
 
-pub(super) fn class_key(cluster: &Value) -> Key {
+pub fn class_key(cluster: &Value) -> Key {
     let topology = &cluster["spec"]["topology"];
     let name = topology["classRef"]["name"].as_str().or(topology["class"].as_str());
     let namespace =
