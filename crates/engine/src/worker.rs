@@ -159,6 +159,7 @@ impl Worker {
             // It may have stopped short of what it usually reads, which is to stay loaded.
             terms.extend_from_slice(cache.wakeups.terms(owner));
         } else {
+            tracing::debug!(writes = pass.writes.len(), "decided");
             engine.metrics.count_reconcile(&owner.kind, started.elapsed());
             pass.writes.iter().for_each(|write| cache.begin_write(&write.key));
         }

@@ -103,6 +103,10 @@ pub fn check(object: &Object) -> Result<(), Problem> {
         }
         kind if *kind == kinds::AZURE_CLUSTER => cluster::check(object),
         kind if *kind == kinds::AZURE_MACHINE => machine::check("spec", &object.spec()?),
+        kind if *kind == kinds::MACHINE_TEMPLATE => {
+            let template = object.spec::<capaso_api::AzureMachineTemplateSpec>()?.template;
+            machine::check("spec.template.spec", &template.spec.vm)
+        }
         kind if *kind == kinds::AZURE_MACHINE_POOL => scale_set::check(&object.spec()?),
         _ => Ok(()),
     }

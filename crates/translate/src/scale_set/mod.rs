@@ -167,6 +167,12 @@ fn wish(spec: &AzureMachinePoolSpec, pair: &Pair) -> Result<Wish, Problem> {
         );
         return Err(Problem::invalid(field, remedy));
     }
+    let version =
+        pair.version().and_then(|it| it.strip_prefix("1.")?.split('.').next()?.parse().ok());
+    if version.is_some_and(|minor: u32| minor < 26) {
+        let field = format!("spec.template.spec.version of {}", pair.machine_pool.key);
+        return Err(Problem::invalid(field, "must be v1.26 or later, for a Flexible scale set"));
+    }
     let rolling = &spec.strategy.rolling_update;
     let hundredths = |name: &str, value: Value| {
         let percent = value.as_str().and_then(|it| it.strip_suffix('%')?.parse::<u16>().ok());
