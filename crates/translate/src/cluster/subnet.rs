@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::draft::{Draft, Standing};
 use super::{Subnet, ranges};
+use crate::kinds;
 use crate::names::segment;
 use crate::network::{link, private_endpoint};
 
@@ -115,8 +116,7 @@ pub(super) fn keep_inhabited(draft: &mut Draft) {
             let id = spec["ipConfigurations"][0]["subnet"]["reference"]["armId"].as_str();
             id.is_some_and(|id| ArmId::new(id) == subnet.id)
         };
-        let kinds =
-            ["AzureMachine", "AzureMachinePoolMachine"].map(|it| Kind::of(capaso_api::GROUP, it));
+        let kinds = [kinds::AZURE_MACHINE, kinds::POOL_MACHINE];
         let resident = kinds.into_iter().flat_map(|kind| seen.in_cluster(kind)).find(|machine| {
             seen.children_of(&machine.key, &[Kind::aso(NETWORK_INTERFACE)]).iter().any(is_in_it)
         });
