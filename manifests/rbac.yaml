@@ -20,6 +20,11 @@ rules:
   - azureasomanagedcontrolplanes
   - azureasomanagedmachinepools
   - azureclusteridentities
+  - azureclusters
+  - azuremachinepoolmachines
+  - azuremachinepools
+  - azuremachines
+  - azuremachinetemplates
   - azuremanagedclusters
   - azuremanagedcontrolplanes
   - azuremanagedmachinepools
@@ -30,6 +35,11 @@ rules:
   - azureasomanagedcontrolplanes/status
   - azureasomanagedmachinepools/status
   - azureclusteridentities/status
+  - azureclusters/status
+  - azuremachinepoolmachines/status
+  - azuremachinepools/status
+  - azuremachines/status
+  - azuremachinetemplates/status
   - azuremanagedclusters/status
   - azuremanagedcontrolplanes/status
   - azuremanagedmachinepools/status
@@ -41,6 +51,11 @@ rules:
   - azureasomanagedcontrolplanes/finalizers
   - azureasomanagedmachinepools/finalizers
   - azureclusteridentities/finalizers
+  - azureclusters/finalizers
+  - azuremachinepoolmachines/finalizers
+  - azuremachinepools/finalizers
+  - azuremachines/finalizers
+  - azuremachinetemplates/finalizers
   - azuremanagedclusters/finalizers
   - azuremanagedcontrolplanes/finalizers
   - azuremanagedmachinepools/finalizers
@@ -48,6 +63,13 @@ rules:
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusters]
   verbs: [list, watch]
+# A pool makes its own machines, and removes one through its Machine so that the Node is drained.
+- apiGroups: [infrastructure.cluster.x-k8s.io]
+  resources: [azuremachinepoolmachines]
+  verbs: [create, delete]
+- apiGroups: [cluster.x-k8s.io]
+  resources: [machines]
+  verbs: [list, watch, delete]
 # The size of an autoscaled pool flows back to its MachinePool.
 - apiGroups: [cluster.x-k8s.io]
   resources: [machinepools]

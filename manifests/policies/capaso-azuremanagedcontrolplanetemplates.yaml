@@ -8,9 +8,9 @@ spec:
   matchConditions:
   - expression: >-
       oldObject == null || [dyn(object.spec), dyn(oldObject.spec)].exists(spec,
-      spec.exists(field, !(field in ['controlPlaneEndpoint', 'providerIDList']) && !(field
-      in dyn(object.spec) && field in dyn(oldObject.spec) && dyn(object.spec)[field] ==
-      dyn(oldObject.spec)[field])))
+      spec.exists(field, !(field in ['controlPlaneEndpoint', 'providerID',
+      'providerIDList']) && !(field in dyn(object.spec) && field in dyn(oldObject.spec) &&
+      dyn(object.spec)[field] == dyn(oldObject.spec)[field])))
     name: user-changed-spec
   matchConstraints:
     resourceRules:
@@ -138,22 +138,14 @@ spec:
     name: namesake
   - expression: "has(dyn(object.metadata).labels) && 'cluster.x-k8s.io/cluster-name' in dyn(object.metadata).labels ? dyn(object.metadata).labels['cluster.x-k8s.io/cluster-name'] : ''"
     name: cluster
-  - expression: "has(dyn(variables.old.metadata).labels) && 'cluster.x-k8s.io/cluster-name' in dyn(variables.old.metadata).labels ? dyn(variables.old.metadata).labels['cluster.x-k8s.io/cluster-name'] : ''"
-    name: oldCluster
   - expression: "[variables.pinned.find('\"spec.subscriptionID\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : '')[0]"
     name: defaultSubscription
-  - expression: "[variables.pinned.find('\"spec.resourceGroupName\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : variables.oldCluster)[0]"
-    name: defaultGroup
   - expression: "[variables.pinned.find('\"spec.virtualNetwork.subnet.name\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : variables.namesake)[0]"
     name: defaultSubnet
-  - expression: "[variables.pinned.find('\"spec.fleetsMember.name\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : variables.oldCluster)[0]"
-    name: defaultMember
   - expression: "[variables.pinned.find('\"spec.virtualNetwork.cidrBlock\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : ((has(variables.old.spec.template.spec.networkPluginMode) && dyn(variables.old.spec.template.spec.networkPluginMode) != null ? variables.old.spec.template.spec.networkPluginMode : '') == 'overlay' && variables.template == '' ? '10.224.0.0/12' : '10.0.0.0/8'))[0]"
     name: defaultVnetCIDR
   - expression: "[variables.pinned.find('\"spec.virtualNetwork.subnet.cidrBlock\" *: *\"[^\"]+\"')].map(pin, pin != '' ? pin.split('\"')[3] : ((has(variables.old.spec.template.spec.networkPluginMode) && dyn(variables.old.spec.template.spec.networkPluginMode) != null ? variables.old.spec.template.spec.networkPluginMode : '') == 'overlay' && variables.template == '' ? '10.224.0.0/16' : '10.240.0.0/16'))[0]"
     name: defaultSubnetCIDR
-  - expression: "(has(variables.old.spec.template.spec.resourceGroupName) && dyn(variables.old.spec.template.spec.resourceGroupName) != null ? variables.old.spec.template.spec.resourceGroupName : '') != '' ? (has(variables.old.spec.template.spec.resourceGroupName) && dyn(variables.old.spec.template.spec.resourceGroupName) != null ? variables.old.spec.template.spec.resourceGroupName : '') : variables.defaultGroup"
-    name: group
   - expression: "(has(object.spec.template.spec.virtualNetwork) && dyn(object.spec.template.spec.virtualNetwork) != null && has(object.spec.template.spec.virtualNetwork.cidrBlock) && dyn(object.spec.template.spec.virtualNetwork.cidrBlock) != null ? object.spec.template.spec.virtualNetwork.cidrBlock : '') != '' ? (has(object.spec.template.spec.virtualNetwork) && dyn(object.spec.template.spec.virtualNetwork) != null && has(object.spec.template.spec.virtualNetwork.cidrBlock) && dyn(object.spec.template.spec.virtualNetwork.cidrBlock) != null ? object.spec.template.spec.virtualNetwork.cidrBlock : '') : variables.defaultVnetCIDR"
     name: vnetCIDR
   - expression: "(has(object.spec.template.spec.virtualNetwork) && dyn(object.spec.template.spec.virtualNetwork) != null && has(object.spec.template.spec.virtualNetwork.subnet) && dyn(object.spec.template.spec.virtualNetwork.subnet) != null && has(object.spec.template.spec.virtualNetwork.subnet.cidrBlock) && dyn(object.spec.template.spec.virtualNetwork.subnet.cidrBlock) != null ? object.spec.template.spec.virtualNetwork.subnet.cidrBlock : '') != '' ? (has(object.spec.template.spec.virtualNetwork) && dyn(object.spec.template.spec.virtualNetwork) != null && has(object.spec.template.spec.virtualNetwork.subnet) && dyn(object.spec.template.spec.virtualNetwork.subnet) != null && has(object.spec.template.spec.virtualNetwork.subnet.cidrBlock) && dyn(object.spec.template.spec.virtualNetwork.subnet.cidrBlock) != null ? object.spec.template.spec.virtualNetwork.subnet.cidrBlock : '') : variables.defaultSubnetCIDR"

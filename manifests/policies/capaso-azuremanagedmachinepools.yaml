@@ -8,9 +8,9 @@ spec:
   matchConditions:
   - expression: >-
       oldObject == null || [dyn(object.spec), dyn(oldObject.spec)].exists(spec,
-      spec.exists(field, !(field in ['controlPlaneEndpoint', 'providerIDList']) && !(field
-      in dyn(object.spec) && field in dyn(oldObject.spec) && dyn(object.spec)[field] ==
-      dyn(oldObject.spec)[field])))
+      spec.exists(field, !(field in ['controlPlaneEndpoint', 'providerID',
+      'providerIDList']) && !(field in dyn(object.spec) && field in dyn(oldObject.spec) &&
+      dyn(object.spec)[field] == dyn(oldObject.spec)[field])))
     name: user-changed-spec
   matchConstraints:
     resourceRules:

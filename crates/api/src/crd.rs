@@ -7,14 +7,15 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 use kube::CustomResourceExt;
 
 use crate::{
-    AzureAsoManagedCluster, AzureAsoManagedControlPlane, AzureAsoManagedMachinePool,
-    AzureClusterIdentity, AzureManagedCluster, AzureManagedControlPlane, AzureManagedMachinePool,
+    AzureAsoManagedCluster, AzureAsoManagedControlPlane, AzureAsoManagedMachinePool, AzureCluster,
+    AzureClusterIdentity, AzureMachine, AzureMachinePool, AzureMachinePoolMachine,
+    AzureMachineTemplate, AzureManagedCluster, AzureManagedControlPlane, AzureManagedMachinePool,
     rules::{self, Scope},
     template,
 };
 
 /// Every kind, each followed by its ClusterClass template.
-pub const KINDS: [&str; 13] = [
+pub const KINDS: [&str; 19] = [
     "AzureClusterIdentity",
     "AzureManagedCluster",
     "AzureManagedClusterTemplate",
@@ -28,10 +29,22 @@ pub const KINDS: [&str; 13] = [
     "AzureASOManagedControlPlaneTemplate",
     "AzureASOManagedMachinePool",
     "AzureASOManagedMachinePoolTemplate",
+    "AzureCluster",
+    "AzureClusterTemplate",
+    "AzureMachine",
+    "AzureMachineTemplate",
+    "AzureMachinePool",
+    "AzureMachinePoolMachine",
 ];
 
 /// The kinds, with their templates, that make no sense without a spec.
-const SPEC_IS_REQUIRED: [&str; 2] = ["AzureManagedControlPlane", "AzureManagedMachinePool"];
+const SPEC_IS_REQUIRED: [&str; 5] = [
+    "AzureManagedControlPlane",
+    "AzureManagedMachinePool",
+    "AzureCluster",
+    "AzureMachine",
+    "AzureMachinePool",
+];
 
 /// The definitions of all kinds.
 pub fn crds() -> Vec<CustomResourceDefinition> {
@@ -42,6 +55,7 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
 pub fn crd(kind: &str) -> Option<CustomResourceDefinition> {
     let made = kind.strip_suffix("Template").filter(|_| KINDS.contains(&kind));
     let mut crd = match made {
+        Some("AzureMachine") => AzureMachineTemplate::crd(),
         Some(made) => template::of(derived(made)?)?,
         None => derived(kind)?,
     };
@@ -58,6 +72,10 @@ pub fn crd(kind: &str) -> Option<CustomResourceDefinition> {
         root.required = None;
     }
     let (spec, is_native) = (spec_in(root, kind)?, kind.starts_with("AzureASO"));
+    if made.is_some() {
+        // Patches run on the stored template, and may supply any field.
+        spec.required = None;
+    }
     add_rules(spec, kind);
     if !is_native {
         allow_nulls(spec);
@@ -106,6 +124,10 @@ fn derived(kind: &str) -> Option<CustomResourceDefinition> {
         "AzureASOManagedCluster" => AzureAsoManagedCluster::crd(),
         "AzureASOManagedControlPlane" => AzureAsoManagedControlPlane::crd(),
         "AzureASOManagedMachinePool" => AzureAsoManagedMachinePool::crd(),
+        "AzureCluster" => AzureCluster::crd(),
+        "AzureMachine" => AzureMachine::crd(),
+        "AzureMachinePool" => AzureMachinePool::crd(),
+        "AzureMachinePoolMachine" => AzureMachinePoolMachine::crd(),
         _ => return None,
     })
 }
@@ -121,9 +143,16 @@ fn columns(kind: &str) -> Option<Vec<Column>> {
     let message = Column { priority: Some(1), ..of_ready("Message", "message") };
     let version = column("Version", ".status.version");
     let replicas = Column { type_: "integer".into(), ..column("Replicas", ".status.replicas") };
+    let wide = |column: Column| Column { priority: Some(1), ..column };
+    let detail = |name, json_path| wide(column(name, json_path));
+    let owner = |kind| {
+        wide(column(kind, &format!(r#".metadata.ownerReferences[?(@.kind=="{kind}")].name"#)))
+    };
+    let (flag, state) =
+        (column("Ready", ".status.ready"), column("State", ".status.provisioningState"));
     Some(match kind {
         "AzureClusterIdentity" => vec![column("Type", ".spec.type"), age],
-        "AzureManagedCluster" => vec![cluster, column("Ready", ".status.ready"), age],
+        "AzureManagedCluster" => vec![cluster, flag, age],
         "AzureManagedControlPlane" => vec![cluster, ready, severity, reason, message, age],
         "AzureManagedMachinePool" => {
             vec![cluster, ready, severity, reason, message, age, column("Mode", ".spec.mode")]
@@ -132,6 +161,42 @@ fn columns(kind: &str) -> Option<Vec<Column>> {
         "AzureASOManagedControlPlane" => vec![cluster, ready, reason, version, message, age],
         "AzureASOManagedMachinePool" => {
             vec![cluster, ready, reason, replicas, version, message, age]
+        }
+        "AzureCluster" => vec![
+            cluster,
+            ready,
+            reason,
+            message,
+            detail("Resource Group", ".spec.resourceGroup"),
+            detail("SubscriptionID", ".spec.subscriptionID"),
+            detail("Location", ".spec.location"),
+            detail("Endpoint", ".spec.controlPlaneEndpoint.host"),
+            age,
+        ],
+        "AzureMachine" => vec![
+            wide(cluster),
+            ready,
+            severity,
+            reason,
+            message,
+            column("State", ".status.vmState"),
+            owner("Machine"),
+            detail("VM ID", ".spec.providerID"),
+            detail("VM Size", ".spec.vmSize"),
+            age,
+        ],
+        "AzureMachinePool" => vec![
+            column("Replicas", ".status.replicas"),
+            flag,
+            state,
+            wide(cluster),
+            owner("MachinePool"),
+            detail("VMSS ID", ".spec.providerID"),
+            detail("VM Size", ".spec.template.vmSize"),
+            age,
+        ],
+        "AzureMachinePoolMachine" => {
+            vec![version, flag, state, wide(cluster), detail("VMSS VM ID", ".spec.providerID"), age]
         }
         _ => return None,
     })
@@ -174,7 +239,7 @@ fn add_rules(spec: &mut JSONSchemaProps, kind: &str) {
 /// default. With CAPZ, the pass through its webhook drops the null.
 fn allow_nulls(block: &mut JSONSchemaProps) {
     // Cluster API reads these, and the controller writes them.
-    const NEVER_NULL: [&str; 2] = ["controlPlaneEndpoint", "providerIDList"];
+    const NEVER_NULL: [&str; 3] = ["controlPlaneEndpoint", "providerID", "providerIDList"];
     if let Some(JSONSchemaPropsOrArray::Schema(item)) = &mut block.items {
         allow_nulls(item);
     }

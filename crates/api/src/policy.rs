@@ -12,7 +12,7 @@ use crate::{
 /// object that was stored under laxer rules must still get its endpoint, and lose its finalizer.
 const USER_CHANGED_SPEC: &str = "oldObject == null || \
     [dyn(object.spec), dyn(oldObject.spec)].exists(spec, spec.exists(field, \
-    !(field in ['controlPlaneEndpoint', 'providerIDList']) && \
+    !(field in ['controlPlaneEndpoint', 'providerID', 'providerIDList']) && \
     !(field in dyn(object.spec) && field in dyn(oldObject.spec) && \
     dyn(object.spec)[field] == dyn(oldObject.spec)[field])))";
 
@@ -25,7 +25,7 @@ const TOPOLOGY_DRY_RUN: &str = "has(request.dryRun) && request.dryRun && \
 ///
 /// Each message of a policy starts with the path of its field, a colon and a space.
 pub fn policies() -> Vec<Value> {
-    KINDS.into_iter().filter_map(policy).flatten().collect()
+    KINDS.into_iter().filter_map(policy).chain([frozen_objects()]).flatten().collect()
 }
 
 /// The policy of one kind and its binding, if it needs one.
@@ -65,29 +65,62 @@ pub fn policy(kind: &str) -> Option<[Value; 2]> {
         .collect();
 
     let plural = &crd.spec.names.plural;
-    let name = format!("capaso-{plural}");
-    let policy = json!({
-        "apiVersion": "admissionregistration.k8s.io/v1",
-        "kind": "ValidatingAdmissionPolicy",
-        "metadata": {"name": name},
-        "spec": {
-            "failurePolicy": "Fail",
-            "matchConstraints": {"resourceRules": [{
-                "apiGroups": [GROUP],
-                "apiVersions": ["v1beta1"],
-                "operations": ["CREATE", "UPDATE"],
-                "resources": [plural],
-            }]},
-            "matchConditions": [{"name": "user-changed-spec", "expression": USER_CHANGED_SPEC}],
-            "variables": variables,
-            "validations": validations,
+    let spec = json!({
+        "matchConstraints": {"resourceRules": [{
+            "apiGroups": [GROUP],
+            "apiVersions": ["v1beta1"],
+            "operations": ["CREATE", "UPDATE"],
+            "resources": [plural],
+        }]},
+        "matchConditions": [{"name": "user-changed-spec", "expression": USER_CHANGED_SPEC}],
+        "variables": variables,
+        "validations": validations,
+    });
+    Some(bound(&format!("capaso-{plural}"), spec))
+}
+
+/// ASO forgets an object at `skip` without deleting its resource, so only capaso may delete a
+/// frozen one. Whoever deletes the owner or the namespace is refused too, and retries until capaso
+/// has done it.
+fn frozen_objects() -> [Value; 2] {
+    let marks = "oldObject.metadata.annotations";
+    let would_leak = format!(
+        "has({marks}) && 'capaso/frozen' in {marks} && \
+         !has(oldObject.metadata.deletionTimestamp) && \
+         {marks}[?'serviceoperator.azure.com/reconcile-policy'].orValue('') == 'skip'"
+    );
+    // The account is in whichever namespace capaso was installed in.
+    let may_go = format!(
+        "request.userInfo.username.matches('^system:serviceaccount:[^:]+:capaso$') || \
+         'sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy' in {marks} || \
+         'clusterctl.cluster.x-k8s.io/delete-for-move' in {marks}"
+    );
+    let message = "metadata.annotations: capaso has frozen this object, and deleting it would \
+        leave its resource in Azure; delete the Machine or Cluster that it belongs to, or to keep \
+        the resource, pause the Cluster or remove the annotation capaso/frozen";
+    let spec = json!({
+        "matchConstraints": {
+            "resourceRules": [{
+                "apiGroups": ["authorization.azure.com", "compute.azure.com", "network.azure.com"],
+                "apiVersions": ["*"],
+                "operations": ["DELETE"],
+                "resources": ["*"],
+            }],
         },
+        "matchConditions": [{"name": "would-leak", "expression": would_leak}],
+        "validations": [{"expression": may_go, "message": message, "reason": "Forbidden"}],
     });
-    let binding = json!({
-        "apiVersion": "admissionregistration.k8s.io/v1",
-        "kind": "ValidatingAdmissionPolicyBinding",
-        "metadata": {"name": name},
-        "spec": {"policyName": name, "validationActions": ["Deny"]},
-    });
-    Some([policy, binding])
+    bound("capaso-aso-frozen-objects", spec)
+}
+
+/// A policy and its binding.
+fn bound(name: &str, mut spec: Value) -> [Value; 2] {
+    spec["failurePolicy"] = "Fail".into();
+    let binding = json!({"policyName": name, "validationActions": ["Deny"]});
+    [("ValidatingAdmissionPolicy", spec), ("ValidatingAdmissionPolicyBinding", binding)].map(
+        |(kind, spec)| {
+            let version = "admissionregistration.k8s.io/v1";
+            json!({"apiVersion": version, "kind": kind, "metadata": {"name": name}, "spec": spec})
+        },
+    )
 }

@@ -1,7 +1,7 @@
-//! The ClusterClass templates. Only Cluster API reads them, so each is a schema cut from its kind's.
+//! The ClusterClass templates. Only Cluster API reads these, so each is a schema cut from its kind's.
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    CustomResourceDefinition, JSONSchemaProps,
+    CustomResourceDefinition, JSONSchemaProps, JSONSchemaPropsOrArray,
 };
 use serde_json::{from_value, json};
 
@@ -14,6 +14,22 @@ const NOT_IN_TEMPLATES: [&str; 6] = [
     "providerIDList",
     "sshPublicKey",
 ];
+
+/// The same for an AzureCluster: each block, and the fields that it loses.
+const NOT_IN_CLUSTER_TEMPLATES: [(&str, &str); 9] = [
+    ("", "controlPlaneEnabled resourceGroup"),
+    ("bastionSpec.azureBastion.", "enableTunneling name publicIP sku"),
+    ("bastionSpec.azureBastion.subnet.", OF_ONE_SUBNET),
+    ("networkSpec.", "privateDNSZone"),
+    ("networkSpec.apiServerLB.", OF_ONE_LOAD_BALANCER),
+    ("networkSpec.controlPlaneOutboundLB.", OF_ONE_LOAD_BALANCER),
+    ("networkSpec.nodeOutboundLB.", OF_ONE_LOAD_BALANCER),
+    ("networkSpec.subnets.", OF_ONE_SUBNET),
+    ("networkSpec.vnet.", "id name resourceGroup"),
+];
+const OF_ONE_SUBNET: &str = "id natGateway.id natGateway.ip natGateway.zones routeTable securityGroup.id securityGroup.name";
+const OF_ONE_LOAD_BALANCER: &str =
+    "availabilityZones backendPool frontendIPs frontendIPsCount id name";
 
 /// Turns the definition of a kind into that of its template.
 pub fn of(mut crd: CustomResourceDefinition) -> Option<CustomResourceDefinition> {
@@ -30,10 +46,15 @@ pub fn of(mut crd: CustomResourceDefinition) -> Option<CustomResourceDefinition>
     version.subresources = None;
     let root = version.schema.as_mut()?.open_api_v3_schema.as_mut()?;
     let mut spec = root.properties.as_mut()?.remove("spec")?;
-    // Patches run on the stored template, and may supply any field.
-    spec.required = None;
     for path in NOT_IN_TEMPLATES {
         remove(&mut spec, path);
+    }
+    if kind == "AzureCluster" {
+        for (block, fields) in NOT_IN_CLUSTER_TEMPLATES {
+            for field in fields.split(' ') {
+                remove(&mut spec, &format!("{block}{field}"));
+            }
+        }
     }
     if kind == "AzureASOManagedMachinePool" {
         let text = "Kept for templates written for CAPZ. The MachinePool sets the version.";
@@ -77,6 +98,9 @@ fn wrap(kind: &str, spec: JSONSchemaProps) -> Option<JSONSchemaProps> {
 }
 
 fn remove(schema: &mut JSONSchemaProps, path: &str) -> Option<JSONSchemaProps> {
+    if let Some(JSONSchemaPropsOrArray::Schema(item)) = &mut schema.items {
+        return remove(item, path);
+    }
     let fields = schema.properties.as_mut()?;
     match path.split_once('.') {
         Some((block, rest)) => remove(fields.get_mut(block)?, rest),

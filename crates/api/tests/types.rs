@@ -67,4 +67,24 @@ fn every_null_that_a_schema_allows_reads_as_a_missing_field() {
     check::<AzureClusterIdentitySpec>("AzureClusterIdentity");
     check::<AzureManagedControlPlaneSpec>("AzureManagedControlPlane");
     check::<AzureManagedMachinePoolSpec>("AzureManagedMachinePool");
+    check::<AzureClusterSpec>("AzureCluster");
+    check::<AzureMachineSpec>("AzureMachine");
+    check::<AzureMachinePoolSpec>("AzureMachinePool");
+    check::<AzureMachinePoolMachineSpec>("AzureMachinePoolMachine");
+}
+
+#[test]
+fn failure_domains_read_the_same_as_a_list_and_as_the_map_that_capz_wrote() {
+    let read =
+        |domains| from_value::<AzureClusterStatus>(json!({"failureDomains": domains})).unwrap();
+    let list = json!([{"name": "1", "controlPlane": true}, {"name": "2"}]);
+    let status = read(json!({"1": {"controlPlane": true}, "2": {}}));
+    assert_eq!(status, read(list.clone()));
+    assert_eq!(json!(status)["failureDomains"], list);
+}
+
+#[test]
+fn the_empty_names_that_capz_stored_read_as_unset() {
+    let stored = json!({"resourceGroup": "", "networkSpec": {"vnet": {"name": ""}}});
+    assert_eq!(from_value::<AzureClusterSpec>(stored).unwrap(), AzureClusterSpec::default());
 }

@@ -19,11 +19,36 @@ const FILLED_BY_WEBHOOK: [&str; 11] = [
     ".spec.virtualNetwork.subnet.name",
 ];
 
-/// Fields that CAPZ requires of a template, though a patch could supply them.
-const LEFT_TO_PATCHES: [&str; 5] =
-    [".spec.identityRef", ".spec.location", ".spec.mode", ".spec.sku", ".spec.version"];
+/// The same in the self-managed kinds, whose blocks stand in several places: ends of paths.
+const BLOCKS_FILLED_BY_WEBHOOK: [&str; 13] = [
+    ".extendedLocation.name",
+    ".ip.name",
+    ".ipTags[].tag",
+    ".ipTags[].type",
+    ".natGateway.name",
+    ".publicIP.name",
+    ".routeTable.name",
+    ".securityGroup.name",
+    ".securityRules[].description",
+    ".securityRules[].direction",
+    ".subnet.role",
+    ".subnets[].role",
+    ".vnet.name",
+];
 
-const ADDED_TO_SPECS: [&str; 3] = [
+/// Fields that CAPZ requires of a template, though a patch could supply them.
+const LEFT_TO_PATCHES: [&str; 6] = [
+    ".spec.identityRef",
+    ".spec.location",
+    ".spec.mode",
+    ".spec.sku",
+    ".spec.version",
+    ".spec.vmSize",
+];
+
+const ADDED_TO_SPECS: [&str; 5] = [
+    ".spec.networkInterfaces[].subnetID",
+    ".spec.template.networkInterfaces[].subnetID",
     ".spec.fleetsMember.managerSubscriptionID",
     ".spec.template.metadata",
     ".spec.virtualNetwork.managedByAKS",
@@ -71,6 +96,24 @@ fn columns(version: &Value) -> Vec<[&Value; 4]> {
     columns.map(|column| ["name", "type", "jsonPath", "priority"].map(|key| &column[key])).collect()
 }
 
+/// Turns CAPZ's keywords for a field into ours, where they differ on purpose.
+fn adapt(kind: &str, field: &str, keywords: &mut Value) {
+    match (kind.trim_end_matches("Template"), field) {
+        // CAPZ admits a cluster without one, and a pool machine gets its ID after it is made.
+        ("AzureCluster", ".spec.location") | ("AzureMachinePoolMachine", ".spec.providerID") => {}
+        // The key of a list has to be required or have a default.
+        (
+            "AzureCluster",
+            ".spec.networkSpec.subnets[].name" | ".spec.bastionSpec.azureBastion.subnet.name",
+        ) => keywords["default"] = json!(""),
+        (_, ".spec.osDisk" | ".spec.template.osDisk") => keywords["default"] = json!({}),
+        // The size of a Node needs no pattern, since only capaso writes it.
+        (_, ".status.capacity{}") => drop(keywords.as_object_mut().unwrap().remove("pattern")),
+        _ => return,
+    }
+    keywords["required"] = json!(false);
+}
+
 fn compare_fields(kind: &str, ours: &Value, theirs: &Value) {
     let as_in_the_kind = |path: &str| path.replace(".spec.template.spec.", ".spec.");
     let mut added = fields(ours);
@@ -81,7 +124,18 @@ fn compare_fields(kind: &str, ours: &Value, theirs: &Value) {
         {
             keywords["required"] = json!(false);
         }
-        assert_eq!(added.remove(&path), Some(keywords), "{kind} {path}");
+        if BLOCKS_FILLED_BY_WEBHOOK.iter().any(|end| path.ends_with(end)) {
+            keywords["required"] = json!(false);
+        }
+        adapt(kind, &field, &mut keywords);
+        let ours = added.remove(&path);
+        // Cluster API's contract wants a list in place of this map, so the schema takes both.
+        if !path.starts_with(".status.failureDomains") {
+            assert_eq!(ours, Some(keywords), "{kind} {path}");
+        }
+    }
+    if kind == "AzureMachinePoolMachine" {
+        added.remove(".spec.failureDomain");
     }
     added.retain(|path, _| {
         path.starts_with(".spec")

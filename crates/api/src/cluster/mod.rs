@@ -31,6 +31,8 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub struct AzureClusterSpec {
     /// The Azure region, such as `westeurope`. Immutable.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(deserialize_with = "crate::or_default")]
     pub location: String,
     /// The subscription to build in. Immutable.
     #[serde(rename = "subscriptionID", default, skip_serializing_if = "Option::is_none")]
@@ -50,7 +52,7 @@ pub struct AzureClusterSpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(deserialize_with = "crate::non_empty")]
     pub azure_environment: Option<String>,
-    /// An edge zone of the region to build in. Needs the feature gate `EdgeZone`.
+    /// An edge zone of the region to build in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extended_location: Option<ExtendedLocation>,
     /// Azure tags for the resources of the cluster and of its machines.
@@ -76,7 +78,7 @@ pub struct AzureClusterSpec {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[serde(deserialize_with = "crate::or_default")]
     pub failure_domains: BTreeMap<String, FailureDomainSettings>,
-    /// Additions to the `azure.json` that machines are given. Immutable.
+    /// Additions to the `azure.json` that machines are given. A change reaches new machines.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cloud_provider_config_overrides: Option<CloudProviderConfigOverrides>,
 }
@@ -135,7 +137,7 @@ pub struct FailureDomainSettings {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BastionSpec {
-    /// Creates an Azure Bastion host. `{}` takes every default. Immutable once set.
+    /// Creates an Azure Bastion host. `{}` takes every default. It cannot be removed or renamed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub azure_bastion: Option<AzureBastion>,
 }

@@ -20,6 +20,7 @@ pub struct NetworkSpec {
     /// a role, or the role `cluster`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[serde(deserialize_with = "crate::or_default")]
+    #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
     pub subnets: Vec<Subnet>,
     /// The load balancer in front of the API server. Defaults to a public one.
     #[serde(rename = "apiServerLB", skip_serializing_if = "Option::is_none")]
@@ -127,9 +128,11 @@ pub struct PeeringProperties {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Subnet {
-    /// The name of the subnet. Defaults to one made of the cluster's name and the role.
+    /// The name of the subnet. One subnet of the list may leave it out, and gets a name made of the
+    /// cluster's and the role.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(deserialize_with = "crate::non_empty")]
+    #[schemars(extend("default" = ""))]
     pub name: Option<String>,
     /// What goes in the subnet. `cluster` takes both control plane machines and nodes. Only the
     /// bastion's subnet may leave it out.

@@ -13,6 +13,8 @@ use super::{DataDisk, Image, OsDisk};
 #[serde(rename_all = "camelCase")]
 pub struct VmSpec {
     /// The VM size, such as `Standard_D2s_v3`.
+    #[serde(default, deserialize_with = "crate::or_default")]
+    #[schemars(!default)]
     pub vm_size: String,
     /// The image to boot. Defaults to the community's reference image for the Kubernetes version,
     /// which is not meant for production.
@@ -21,6 +23,7 @@ pub struct VmSpec {
     /// The disk that the VM boots from.
     #[serde(default, skip_serializing_if = "crate::is_zero")]
     #[serde(deserialize_with = "crate::or_default")]
+    #[schemars(extend("default" = {}))]
     pub os_disk: OsDisk,
     /// Further disks, made empty and deleted with the VM.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -80,6 +80,9 @@ pub struct AzureMachinePoolMachineStatus {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(deserialize_with = "crate::non_empty")]
     pub version: Option<String>,
+    /// The ARM ID of the VM.
+    #[serde(rename = "resourceID", default, skip_serializing_if = "Option::is_none")]
+    pub resource_id: Option<String>,
     /// Why the machine cannot recover, as one word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(deserialize_with = "crate::non_empty")]

@@ -61,6 +61,7 @@ fn names() -> Vec<Rule> {
             check: "!object.metadata.name.matches('microsoft|windows')".into(),
             message: "Azure reserves the words microsoft and windows; choose a name without them"
                 .into(),
+            in_objects: true,
             in_templates: true,
         },
         matches(

@@ -185,7 +185,7 @@ fn extensions() -> [Rule; 6] {
             "scope",
             &format!(
                 "has(it.scope) == has(was.scope) && (!has(it.scope) || {})",
-                same_members("dyn(it.scope)", "dyn(was.scope)", None)
+                same_members("dyn(it.scope)", "dyn(was.scope)", &[])
             ),
         ),
         fixed(

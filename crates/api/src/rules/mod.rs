@@ -1,6 +1,6 @@
 //! What admission refuses, beyond the types and bounds of the schemas.
 //!
-//! Rules are CEL with one shorthand, which frees them from where the spec is and from testing each
+//! Rules are CEL with a shorthand, which frees them from where the spec is and from testing each
 //! level for presence:
 //!
 //! | Shorthand | Means |
@@ -8,16 +8,23 @@
 //! | `$a.b` | `spec.a.b`, or the zero of its type if it is missing or null |
 //! | `$old.a.b` | The same before the update |
 //! | `has($a.b)` | Whether the field is there, and not null |
+//! | `it.a.b ?? ''` | A field of a list's item, or that literal if it is missing or null. It binds tightest |
 //!
-//! A template has the rules of its kind, apart from those marked `not_in_templates`.
+//! A template has the rules of its kind, apart from those marked `not_in_templates`, and those
+//! marked `only_in_templates`.
 //!
 //! Rules that need another object or a parser belong to translation.
 
+mod cluster;
+mod cluster_update;
 mod control_plane;
 mod control_plane_update;
 mod identity;
+mod machine;
 mod machine_pool;
+mod pool;
 mod scope;
+mod vm;
 
 pub use self::scope::Scope;
 use crate::{PINNED_ANNOTATION, TEMPLATE_ANNOTATION};
@@ -40,6 +47,7 @@ pub struct Rule {
     pub check: String,
     /// The rule and the remedy, worded to follow the path.
     pub message: String,
+    in_objects: bool,
     in_templates: bool,
 }
 
@@ -47,6 +55,10 @@ impl Rule {
     /// For a field that templates lack, and for what CAPZ lets a template leave to its patches.
     fn not_in_templates(self) -> Self {
         Self { in_templates: false, ..self }
+    }
+
+    fn only_in_templates(self) -> Self {
+        Self { in_objects: false, ..self }
     }
 }
 
@@ -56,6 +68,10 @@ pub fn of(kind: &str) -> Rules {
         "AzureClusterIdentity" => identity::rules(),
         "AzureManagedControlPlane" => control_plane::rules(),
         "AzureManagedMachinePool" => machine_pool::rules(),
+        "AzureCluster" => cluster::rules(),
+        "AzureMachine" => machine::rules(),
+        "AzureMachinePool" => pool::rules(),
+        "AzureMachinePoolMachine" => pool::machine_rules(),
         _ => Rules::default(),
     };
     // Defaults come from the old object, so that a request cannot move one along with its field.
@@ -69,7 +85,28 @@ pub fn of(kind: &str) -> Rules {
         ("namesake", "variables.template != '' ? variables.template : object.metadata.name".into()),
     ];
     rules.variables.splice(..0, shared);
-    if made.is_some() { for_template(rules) } else { rules }
+    if made.is_some() {
+        rules = for_template(rules);
+    } else {
+        rules.in_policy.retain(|rule| rule.in_objects);
+    }
+    drop_unused_variables(&mut rules);
+    rules
+}
+
+/// One that no rule of a template reads may name a field that the template lacks.
+fn drop_unused_variables(rules: &mut Rules) {
+    let mut readers: String = rules.in_policy.iter().map(|rule| rule.check.clone() + " ").collect();
+    rules.variables.reverse();
+    rules.variables.retain(|(name, value)| {
+        let mut uses = readers.split("variables.").skip(1).filter_map(|it| it.strip_prefix(name));
+        let is_read = uses.any(|rest| !rest.starts_with(char::is_alphanumeric));
+        if is_read {
+            readers += &format!("{value} ");
+        }
+        is_read
+    });
+    rules.variables.reverse();
 }
 
 /// Rules about change go to the policy, since only that can recognize Cluster API's dry run.
@@ -109,8 +146,19 @@ fn rule(field: &str, check: impl Into<String>, message: impl Into<String>) -> Ru
         path: format!("spec.{field}"),
         check: check.into(),
         message: message.into(),
+        in_objects: true,
         in_templates: true,
     }
+}
+
+/// A list whose every item, called `item`, passes a check.
+fn each(field: &str, item: &str, check: &str, message: &str) -> Rule {
+    rule(field, format!("${field}.all({item}, {check})"), message)
+}
+
+/// Holds if no two items of the CEL expression `list` are equal.
+fn unique(list: &str) -> String {
+    format!("[{list}].all(list, list.all(one, list.exists_one(other, one == other)))")
 }
 
 /// A string that is empty or matches a pattern.
@@ -150,21 +198,21 @@ fn immutable_once_set(field: &str) -> Rule {
 
 /// A block that never changes. An empty member equals a missing one.
 fn immutable_block(field: &str) -> Rule {
-    rule(field, same_block(field, None), IMMUTABLE)
+    rule(field, same_block(field, &[]), IMMUTABLE)
 }
 
 /// The same for a block that holds the block `inner`.
 fn immutable_blocks(field: &str, inner: &str) -> Rule {
-    let checks = [same_block(field, Some(inner)), same_block(&format!("{field}.{inner}"), None)];
+    let checks = [same_block(field, &[inner]), same_block(&format!("{field}.{inner}"), &[])];
     rule(field, checks.join(" && "), IMMUTABLE)
 }
 
-fn same_block(field: &str, except: Option<&str>) -> String {
+fn same_block(field: &str, except: &[&str]) -> String {
     same_members(&format!("${field}"), &format!("$old.{field}"), except)
 }
 
-fn same_members(new: &str, old: &str, except: Option<&str>) -> String {
-    let except = except.map(|name| format!("key == '{name}' || ")).unwrap_or_default();
+fn same_members(new: &str, old: &str, except: &[&str]) -> String {
+    let except: String = except.iter().map(|name| format!("key == '{name}' || ")).collect();
     format!(
         "[[{new}, {old}], [{old}, {new}]].all(pair, pair[0].all(key, {except}\
          dyn(pair[0][key]) in [dyn(null), dyn(''), dyn([]), dyn({{}})] || \

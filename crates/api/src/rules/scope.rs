@@ -14,7 +14,7 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     /// A path that the schema lacks keeps its `$`, so that the rule fails to compile.
     pub fn expand(&self, rule: &str) -> String {
-        let rule = self.expand_plain_tests(rule);
+        let rule = self.expand_plain_tests(&expand_fallbacks(rule));
         let mut pieces = rule.split('$');
         let mut cel = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
@@ -84,6 +84,21 @@ impl Scope<'_> {
     }
 }
 
+/// Rewrites each `item.a.b ?? literal` as a choice that tests every level.
+fn expand_fallbacks(rule: &str) -> String {
+    let mut pieces = rule.split(" ?? ");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |cel, piece| {
+        let before = cel.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '.');
+        let path = cel.strip_prefix(before).unwrap_or_default();
+        let end = piece.find([' ', ',', ')']).unwrap_or(piece.len());
+        let (literal, rest) = piece.split_at_checked(end).unwrap_or_default();
+        let levels = path.match_indices('.').skip(1).filter_map(|(end, _)| path.get(..end));
+        let tests: Vec<_> = levels.chain([path]).map(|level| format!("has({level})")).collect();
+        format!("{before}({} ? dyn({path}) : {literal}){rest}", tests.join(" && "))
+    })
+}
+
 struct Field<'t> {
     is_present: String,
     value_or_zero: String,
@@ -113,6 +128,14 @@ mod tests {
     #[test]
     fn presence_is_tested_at_every_level() {
         assert_eq!(expand("!has($a.b)"), "!(has(new.a) && has(new.a.b))");
+    }
+
+    #[test]
+    fn a_fallback_tests_every_level_of_an_item() {
+        assert_eq!(
+            expand_fallbacks("size(it.a.b ?? []) + it.c ?? 0"),
+            "size((has(it.a) && has(it.a.b) ? dyn(it.a.b) : [])) + (has(it.c) ? dyn(it.c) : 0)"
+        );
     }
 
     #[test]

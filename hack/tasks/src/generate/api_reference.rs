@@ -49,9 +49,9 @@ fn render() -> Result<String> {
         sections += "\n";
         if let Some(made) = kind.strip_suffix("Template") {
             sections += &template(made, schema)?;
-            continue;
         }
-        for part in ["spec", "status"] {
+        let parts = if kind.ends_with("Template") { &["status"][..] } else { &["spec", "status"] };
+        for part in parts.iter().filter(|part| schema["properties"].get(part).is_some()) {
             sections += &format!("\n| Field of `{part}` | Type | Description |\n|---|---|---|\n");
             sections += &rows(&schema["properties"][part], "");
         }
@@ -91,7 +91,8 @@ fn paths(block: &Value, prefix: &str) -> BTreeSet<String> {
     let fields = block["properties"].as_object().into_iter().flatten();
     fields
         .flat_map(|(name, field)| {
-            paths(field, &format!("{prefix}{name}.")).into_iter().chain([format!("{prefix}{name}")])
+            let inner = field.get("items").unwrap_or(field);
+            paths(inner, &format!("{prefix}{name}.")).into_iter().chain([format!("{prefix}{name}")])
         })
         .collect()
 }
