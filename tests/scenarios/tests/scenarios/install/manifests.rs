@@ -85,16 +85,18 @@ fn a_release_has_every_flavor_and_the_same_bytes_each_time() {
 }
 
 #[test]
-fn the_aks_flavor_takes_capzs_variables() {
+fn the_flavors_take_capzs_variables() {
     let Some(upstream) = std::env::var_os("CAPASO_UPSTREAM") else {
         return eprintln!("skipped: CAPASO_UPSTREAM is not set");
     };
-    let variables = |folder: std::path::PathBuf| -> BTreeSet<String> {
-        let text = fs::read_to_string(folder.join("cluster-template-aks.yaml")).unwrap();
+    let variables = |folder: &std::path::Path, flavor: &str| -> BTreeSet<String> {
+        let text =
+            fs::read_to_string(folder.join(format!("cluster-template{flavor}.yaml"))).unwrap();
         text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.into())).collect()
     };
-    assert_eq!(
-        variables(repository().join("manifests/flavors")),
-        variables(std::path::Path::new(&upstream).join("upstream/capz-templates")),
-    );
+    let ours = repository().join("manifests/flavors");
+    let theirs = std::path::Path::new(&upstream).join("upstream/capz-templates");
+    for flavor in ["", "-aks", "-machinepool", "-private"] {
+        assert_eq!(variables(&ours, flavor), variables(&theirs, flavor), "{flavor}");
+    }
 }
