@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use capaso_plan::Kind;
 use serde_json::Value;
 
 use crate::admission::Finding;
@@ -30,6 +31,7 @@ pub struct Files {
 pub struct Count {
     pub all: usize,
     pub ours: usize,
+    pub clusters: usize,
 }
 
 impl Files {
@@ -42,9 +44,10 @@ impl Files {
         let (mut manifests, mut remarks, mut count) =
             (Manifests::default(), Vec::new(), Count::default());
         let read = self.read(&self.filename, &mut |document| {
+            let kind = offline::key(&document.object).kind;
             count.all += 1;
-            count.ours +=
-                usize::from(offline::key(&document.object).kind.group == capaso_api::GROUP);
+            count.ours += usize::from(kind.group == capaso_api::GROUP);
+            count.clusters += usize::from(kind == Kind::CLUSTER);
             let findings = admit(&document.object);
             remarks.extend(findings.iter().map(|finding| Remark::error(&document, finding)));
             manifests.add(document, !findings.is_empty());

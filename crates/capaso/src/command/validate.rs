@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::files::{self, Count, Files};
 use crate::admission::{self, Finding};
-use crate::offline::{self, Manifests, Remark};
+use crate::offline::{self, Manifests};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -26,11 +26,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let old = args.files.manifests(&args.old)?;
-    let (rendering, Count { all, ours }) =
+    let (rendering, Count { all, ours, clusters }) =
         args.files.render(&|object| admit(object, &old), &mut drop)?;
-    // An object may come without the others, but what was not looked at has to be said.
+    // An object may come by itself. Beside a Cluster, one that could not be translated is news.
     let mut remarks = rendering.remarks;
-    remarks.extend(rendering.skipped.into_iter().filter(Remark::is_out_of_reach));
+    remarks.extend(rendering.skipped.into_iter().filter(|_| clusters > 0));
     if files::say(&remarks) {
         return Ok(ExitCode::FAILURE);
     }

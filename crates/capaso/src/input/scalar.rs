@@ -50,7 +50,7 @@ fn number(text: &str) -> Option<Number> {
     if !text.starts_with(|it: char| it.is_ascii_digit() || "+-.".contains(it)) {
         return None;
     }
-    let text = text.replace('_', "");
+    let text = if text.starts_with('.') { text.to_owned() } else { text.replace('_', "") };
     whole(&text).or_else(|| Number::from_f64(text.parse().ok()?))
 }
 

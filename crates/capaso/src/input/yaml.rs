@@ -69,8 +69,9 @@ pub(super) fn parse(text: &str, first_line: usize, tree: Tree) -> Result<Option<
         let (event, span) = event.map_err(|error| {
             // No excerpt is given, since it could show a Secret.
             let line = error.marker().line();
-            let source = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
-            Mistake::at(in_file(line), format!("invalid YAML: {}{}", error.info(), hint(source)))
+            let around: Vec<_> = text.lines().take(line).skip(line.saturating_sub(2)).collect();
+            let hint = around.into_iter().rev().find_map(hint).unwrap_or_default();
+            Mistake::at(in_file(line), format!("invalid YAML: {}{hint}", error.info()))
         })?;
         let line = in_file(span.start.line());
         document.take(event, line).map_err(|problem| Mistake::at(line, problem))?;
@@ -78,16 +79,18 @@ pub(super) fn parse(text: &str, first_line: usize, tree: Tree) -> Result<Option<
     Ok(document.tree.finish())
 }
 
-fn hint(line: &str) -> &'static str {
-    if line.contains("${") {
-        "; if this is a template, fill it in with --envsubst"
-    } else if line.contains("{{") {
-        "; if this is a Helm chart, give the output of `helm template`"
-    } else if line.trim_start_matches(' ').starts_with(['\t', '\u{a0}']) {
-        "; indent with plain spaces"
-    } else {
-        ""
-    }
+/// The likely cause, from the line of a mistake or the one before it.
+fn hint(line: &str) -> Option<&'static str> {
+    Some(match line {
+        _ if line.starts_with("```") => "; remove the Markdown fence",
+        _ if line.contains('\u{a0}') => {
+            "; replace the no-break space here or just above with a plain one"
+        }
+        _ if line.trim_start_matches(' ').starts_with('\t') => "; indent with spaces",
+        _ if line.contains("${") => "; if this is a template, fill it in with --envsubst",
+        _ if line.contains("{{") => "; if this is a Helm chart, give the output of `helm template`",
+        _ => return None,
+    })
 }
 
 struct Document<'a> {

@@ -17,6 +17,7 @@ pub mod topology;
 
 use std::collections::HashSet;
 
+use capaso_api::capi::{ClusterSpec, MachinePoolSpec};
 use capaso_plan::{Key, Kind, Object, Observed, Plan, Problem, Severity, keys, manifest};
 use serde_json::Value;
 
@@ -70,6 +71,10 @@ pub fn render_each(
                 objects(&seen, &plan, &mut say, take);
                 conditions(&seen, plan, &mut say);
             }
+            Err(problem) if problem.severity != Severity::Error && stage.joins_aks(owner) => {
+                let message = "its VMs are left out, since they are made from what the running AKS cluster tells";
+                report.say(false, &owner.place, &owner.key, message);
+            }
             Err(problem) => report.stop(&owner.place, &owner.key, &problem),
         }
     }
@@ -81,14 +86,18 @@ pub fn render_each(
     rendering
 }
 
-/// What is wrong with one object by itself, and is beyond admission because it takes a parser.
+/// What is wrong with one object by itself, beyond the admission of capaso's kinds: what takes a
+/// parser, and the fields of Cluster API's kinds that are read.
 pub fn check(object: &Value) -> Vec<Finding> {
-    if object["kind"].as_str().is_none_or(|kind| kind != "ConfigMap" && !kind.starts_with("Azure"))
-    {
-        return Vec::new();
-    }
-    let object = Object::from_manifest(&as_stored(object)).ok();
-    let problem = object.and_then(|object| capaso_translate::check(&object).err());
+    let check: fn(&Object) -> Result<(), Problem> = match key(object).kind {
+        kind if kind == Kind::CLUSTER => |it| it.spec::<ClusterSpec>().map(drop),
+        kind if kind == Kind::MACHINE_POOL => |it| it.spec::<MachinePoolSpec>().map(drop),
+        kind if kind == Kind::CONFIG_MAP || kind.group == capaso_api::GROUP => {
+            capaso_translate::check
+        }
+        _ => return Vec::new(),
+    };
+    let problem = Object::from_manifest(&as_stored(object)).ok().and_then(|it| check(&it).err());
     let findings = problem.iter().map(|problem| {
         let (path, message) =
             problem.message.split_once(": ").unwrap_or(("spec", &problem.message));
@@ -128,7 +137,7 @@ impl Report {
             _ if problem.severity == Severity::Error => {
                 return self.say(true, place, key, &problem.message);
             }
-            remark::NOT_IN_INPUT | remark::BEYOND_FILES => problem.message.clone(),
+            remark::NOT_IN_INPUT | remark::OUT_OF_REACH => problem.message.clone(),
             _ => format!("the input is incomplete: {}", problem.message),
         };
         let remark = self.remark(false, place, key, &message);
@@ -207,6 +216,10 @@ fn conditions(seen: &Observed, plan: Plan, say: &mut dyn FnMut(bool, &str)) {
     let mut problems: Vec<_> = plan.conditions.into_iter().filter_map(|(_, it)| it.err()).collect();
     let side = plan.side_conditions.into_iter().filter_map(|(_, it)| it.err());
     problems.extend(side.filter(|problem| problem.reason == "UnknownRegion"));
+    plan.events
+        .iter()
+        .filter(|it| it.reason == "UnknownSize")
+        .for_each(|it| say(false, &it.message));
     for (index, problem) in problems.iter().enumerate() {
         if problems[..index].contains(problem) {
             continue;

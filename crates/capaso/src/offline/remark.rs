@@ -7,12 +7,9 @@ use capaso_plan::{Key, Problem};
 use super::link::key;
 use crate::input::{Document, Lines};
 
-/// The words for what only a management cluster can work out.
-pub(super) const OUT_OF_REACH: &str = "is out of reach offline";
-
 /// Reasons whose messages need no introduction.
 pub(super) const NOT_IN_INPUT: &str = "NotInInput";
-pub(super) const BEYOND_FILES: &str = "OutOfReach";
+pub(super) const OUT_OF_REACH: &str = "OutOfReach";
 
 #[derive(Clone)]
 pub(super) struct Place {
@@ -65,11 +62,6 @@ impl Remark {
         let text =
             format!("{}: {} {}: {message}", place.of_field(message), key.kind.name, key.name);
         Self { is_error, text }
-    }
-
-    /// Whether no further file would help.
-    pub fn is_out_of_reach(&self) -> bool {
-        self.text.contains(OUT_OF_REACH)
     }
 }
 

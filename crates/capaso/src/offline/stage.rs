@@ -1,9 +1,9 @@
 //! A management cluster as it would stand once everything in the files had its objects.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use capaso_plan::{Key, Kind, Observed, Plan, Problem, Provider, View, keys};
-use capaso_translate::kinds::AZURE_CLUSTER;
+use capaso_translate::kinds::{ASO_CONTROL_PLANE, AZURE_CLUSTER, CONTROL_PLANE};
 use capaso_translate::{Settings, catalogue};
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -13,9 +13,13 @@ use super::link::{self, Link};
 use super::remark::{Place, absent};
 use super::replicas::{self, BOOTSTRAP_SECRET, Replicas};
 use super::{Gates, Manifests, Report, kinds};
+use crate::admission;
 
 /// Stands for the controller's default subscription, which files do not show.
 const NO_SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000000";
+
+/// Each is compared with every object that has no owner.
+const MAX_DANGLING: usize = 100;
 
 pub(super) struct Owner {
     pub key: Key,
@@ -31,6 +35,8 @@ pub(super) struct Stage {
     owners: Vec<BTreeMap<Key, Owner>>,
     /// The Clusters that have a part which admission has refused.
     spoilt: HashSet<Key>,
+    /// The first references that lead to nothing in the input.
+    dangling: Vec<Link>,
 }
 
 impl Stage {
@@ -46,7 +52,13 @@ impl Stage {
             ..Settings::default()
         });
         let owners = providers.iter().map(|_| BTreeMap::new()).collect();
-        let mut stage = Self { providers, files: Files::default(), owners, spoilt: HashSet::new() };
+        let mut stage = Self {
+            providers,
+            files: Files::default(),
+            owners,
+            spoilt: HashSet::new(),
+            dangling: Vec::new(),
+        };
         let links = stage.store_all(manifests, gates, report);
 
         // An object's spec names others, so this round only gives each its name.
@@ -62,28 +74,53 @@ impl Stage {
             }
         }
         while stage.name_children(&mut named) {}
+        let dangling = links.into_values().filter(|link| stage.files.get(&link.object).is_none());
+        stage.dangling = dangling.take(MAX_DANGLING).collect();
         stage
     }
 
     pub fn owners(&self) -> impl Iterator<Item = &Owner> {
-        self.owners.iter().flat_map(BTreeMap::values).filter(|owner| {
-            let object = self.files.get(&owner.key);
-            let cluster = object.as_ref().and_then(|it| it.meta.labels.get(keys::CLUSTER_NAME));
-            !cluster.is_some_and(|it| {
-                self.spoilt.contains(&Kind::CLUSTER.key(&owner.key.namespace, it))
-            })
-        })
+        let owners = self.owners.iter().flat_map(BTreeMap::values);
+        owners.filter(|owner| self.cluster_of(owner).is_none_or(|it| !self.spoilt.contains(&it)))
     }
 
     pub fn translate(&self, owner: &Owner) -> Result<(Observed<'_>, Plan), Problem> {
         let provider = &*self.providers[owner.provider];
         let object = self.files.get(&owner.key).filter(|it| !it.meta.owner_references.is_empty());
-        let object = object.ok_or_else(|| {
-            let message = "no Cluster, MachinePool or Machine refers to this object";
-            Problem::missing("WaitingForOwner", message)
-        })?;
+        let object = object.ok_or_else(|| self.orphaned(&owner.key))?;
         let seen = Observed::new(provider, &self.files, object, Timestamp::UNIX_EPOCH);
         provider.translate(&seen).map(|plan| (seen, plan))
+    }
+
+    /// Whether it is a machine that joins AKS, and so is made from what only a running cluster tells.
+    pub fn joins_aks(&self, owner: &Owner) -> bool {
+        let control_plane = || {
+            let spec: Value = self.files.get(&self.cluster_of(owner)?)?.spec().ok()?;
+            link::referred(&spec["controlPlaneRef"], &owner.key.namespace)
+        };
+        owner.key.kind.name.starts_with("AzureMachine")
+            && control_plane()
+                .is_some_and(|it| [CONTROL_PLANE, ASO_CONTROL_PLANE].contains(&it.kind))
+    }
+
+    fn cluster_of(&self, owner: &Owner) -> Option<Key> {
+        let object = self.files.get(&owner.key)?;
+        Some(Kind::CLUSTER.key(&owner.key.namespace, object.meta.labels.get(keys::CLUSTER_NAME)?))
+    }
+
+    fn orphaned(&self, key: &Key) -> Problem {
+        let mut message = "no Cluster, MachinePool or Machine refers to this object".to_owned();
+        let is_near = |link: &&Link| {
+            link.object.namespace == key.namespace
+                && admission::nearest(&link.object.name, [&*key.name]).is_some()
+                && admission::nearest(&link.object.kind.name, [&*key.kind.name]).is_some()
+        };
+        if let Some(Link { owner, object: Key { kind, name, .. }, .. }) =
+            self.dangling.iter().find(is_near)
+        {
+            message += &format!("; did {owner} mean it by {} {name} of {}?", kind.name, kind.group);
+        }
+        Problem::missing("WaitingForOwner", message)
     }
 
     fn store_all(
@@ -91,24 +128,24 @@ impl Stage {
         manifests: &Manifests,
         gates: Gates,
         report: &mut Report,
-    ) -> HashMap<Key, Link> {
+    ) -> BTreeMap<Key, Link> {
         let owning = [Kind::CLUSTER, Kind::MACHINE_POOL, kinds::MACHINE];
         let links = owning
             .iter()
             .flat_map(|kind| manifests.of_kind(kind))
             .flat_map(|(_, it)| link::links(&it.object()));
-        let links: HashMap<Key, Link> = links.map(|link| (link.object.clone(), link)).collect();
+        let links: BTreeMap<Key, Link> = links.map(|link| (link.object.clone(), link)).collect();
         // A pool's machines follow from the pool.
         for (key, packed) in
             manifests.iter().filter(|(key, _)| key.kind.name != "AzureMachinePoolMachine")
         {
             let link = links.get(key);
+            let mut object = link::as_stored(&packed.object());
             if packed.is_refused {
-                self.spoilt
-                    .extend(link.map(|link| Kind::CLUSTER.key(&key.namespace, &link.cluster)));
+                let cluster = link.map(|link| &*link.cluster).or(link::cluster_of(&object));
+                self.spoilt.extend(cluster.map(|name| Kind::CLUSTER.key(&key.namespace, name)));
                 continue;
             }
-            let mut object = link::as_stored(&packed.object());
             link.inspect(|link| link.apply(&mut object));
             if let Some(secret) = as_new(key, &mut object) {
                 drop(self.files.put(&secret));

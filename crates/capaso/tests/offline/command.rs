@@ -11,27 +11,27 @@ use tempfile::TempDir;
 use crate::fixture::{self, Fixture};
 
 #[derive(Debug)]
-struct Run {
-    code: i32,
-    stdout: String,
-    stderr: String,
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 /// A folder to run the program in.
-struct Shell(TempDir);
+pub struct Shell(TempDir);
 
 impl Shell {
-    fn with(files: &[(&str, &str)]) -> Self {
+    pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
         Self(folder)
     }
 
-    fn run(&self, arguments: &str) -> Run {
+    pub fn run(&self, arguments: &str) -> Run {
         self.pipe("", arguments, &[])
     }
 
-    fn pipe(&self, input: &str, arguments: &str, variables: &[(&str, &str)]) -> Run {
+    pub fn pipe(&self, input: &str, arguments: &str, variables: &[(&str, &str)]) -> Run {
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_capaso"));
@@ -45,30 +45,30 @@ impl Shell {
 
 impl Run {
     #[track_caller]
-    fn succeeds(self) -> String {
+    pub fn succeeds(self) -> String {
         assert_eq!((self.code, self.stderr.as_str()), (0, ""));
         self.stdout
     }
 
     #[track_caller]
-    fn fails(&self, code: i32, words: &str) {
+    pub fn fails(&self, code: i32, words: &str) {
         assert_eq!((self.code, self.stdout.as_str()), (code, ""), "{}", self.stderr);
         assert!(self.stderr.contains(words), "{:?} lacks {words:?}", self.stderr);
     }
 }
 
-fn text(name: &str) -> String {
+pub fn text(name: &str) -> String {
     fs::read_to_string(fixture::path(name)).unwrap()
 }
 
 #[track_caller]
-fn edited(text: &str, old: &str, new: &str) -> String {
+pub fn edited(text: &str, old: &str, new: &str) -> String {
     assert!(text.contains(old), "{old}");
     text.replacen(old, new, 1)
 }
 
 /// The first line that has some words.
-fn line_of(text: &str, words: &str) -> usize {
+pub fn line_of(text: &str, words: &str) -> usize {
     text.lines().position(|line| line.contains(words)).unwrap() + 1
 }
 
@@ -286,4 +286,46 @@ fn a_secret_is_never_echoed() {
             assert!(!format!("{run:?}").contains(SECRET), "input {index}: {run:?}");
         }
     }
+}
+
+#[test]
+fn a_mistake_in_one_cluster_hides_none_in_another_or_in_the_syntax() {
+    let first = edited(&text("minimal"), "mode: System", "mdoe: System");
+    let second = edited(&text("minimal"), "subscriptionID: sub", "subscriptionID: a/b");
+    let second = second.replace("namespace: team", "namespace: other");
+    let shell = Shell::with(&[("a.yaml", &first), ("b.yaml", &second), ("c.yaml", "a: [")]);
+    let run = shell.run("render -f a.yaml -f b.yaml");
+    run.fails(1, "spec.mdoe: is not a known field; did you mean mode?");
+    run.fails(1, "spec.subscriptionID: ");
+    assert!(!run.stderr.contains("SystemPool") && !run.stderr.contains("warning"), "{run:?}");
+    let run = shell.run("validate -f . -f missing.yaml");
+    ["did you mean mode?", "c.yaml:1: invalid YAML", "cannot read missing.yaml"]
+        .iter()
+        .for_each(|it| run.fails(2, it));
+}
+
+#[test]
+fn variables_and_the_namespace_can_be_given_from_outside() {
+    let (shell, whole) = (Shell::with(&[]), text("minimal"));
+    let template = edited(&whole, "westeurope", "${REGION:=westeurope}").replace("shop", "${NAME}");
+    let template = template.replace("namespace: team, ", "");
+    let filled = shell.pipe(&template, "render -f - --envsubst -n team", &[("NAME", "shop")]);
+    assert_eq!(filled.succeeds(), shell.pipe(&whole, "render -f -", &[]).succeeds());
+    shell.pipe(&template, "render -f - --envsubst", &[]).fails(2, "the variable NAME is not set");
+}
+
+#[test]
+fn a_slip_in_one_of_cluster_apis_objects_is_named_there() {
+    let shell = Shell::with(&[]);
+    let manifest =
+        edited(&text("minimal"), "kind: AzureManagedCluster,", "kind: azuremanagedcluster,");
+    let words = "did Cluster team/shop mean it by azuremanagedcluster shop of";
+    shell.pipe(&manifest, "render -f -", &[]).fails(1, words);
+    let run = shell.pipe(&manifest, "validate -f -", &[]);
+    assert!(run.code == 0 && run.stderr.contains(words), "{run:?}");
+
+    let manifest =
+        edited(&text("minimal"), "  clusterName: shop\n", "  clusterName: shop\n  replicas: '2'\n");
+    let line = line_of(&manifest, "'2'");
+    shell.pipe(&manifest, "render -f -", &[]).fails(1, &format!("<stdin>:{line}: MachinePool "));
 }

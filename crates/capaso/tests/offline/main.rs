@@ -11,5 +11,6 @@ mod movable;
 mod mutation;
 mod network;
 mod rendering;
+mod templates;
 mod topology;
 mod view;

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use self::functions::{is_true, printed};
 use self::parse::{Block, Keyword, Node, Pipeline, Term};
-use crate::offline::remark::{BEYOND_FILES, OUT_OF_REACH};
+use crate::offline::remark::OUT_OF_REACH;
 
 /// For the text of one template, and for any text on the way to it.
 const MAX_BYTES: usize = 1 << 20;
@@ -36,8 +36,8 @@ impl Failure {
                 let remedy =
                     "give the objects that Cluster API makes, as `kubectl get` exports them";
                 Problem::missing(
-                    BEYOND_FILES,
-                    format!("spec.topology: {what} {OUT_OF_REACH}, since {why}; {remedy}"),
+                    OUT_OF_REACH,
+                    format!("spec.topology: {what} is out of reach offline, since {why}; {remedy}"),
                 )
             }
         }
