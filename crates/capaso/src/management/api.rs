@@ -81,7 +81,7 @@ impl Api {
     }
 
     /// A watch's events. `None` stands for any error.
-    pub(super) async fn watch(
+    pub async fn watch(
         &self,
         path: &str,
         accept: &str,
