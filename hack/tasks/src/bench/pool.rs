@@ -52,7 +52,7 @@ pub fn run(capaso: &Path, options: &Options) -> Result<Value> {
 async fn measure(count: u32, deployment: bool) -> Result<Value> {
     let kind = if deployment { "MachineDeployment" } else { "MachinePool" };
     let world = World::own_bed(capaso_bed::Options::with_machines()).await;
-    let manifest = Manifest::self_managed(&world, "c").control_plane_machine("cp", json!({}));
+    let manifest = Manifest::self_managed(&world, "shop").control_plane_machine("cp", json!({}));
     let add = if deployment { Manifest::deployment } else { Manifest::vm_pool };
     add(manifest, "many", 0, json!({})).apply(&world).await;
     world.until_joined("cp").await;

@@ -14,7 +14,7 @@ async fn bootstrap_data_is_in_the_vms_object_until_azure_has_it_and_nowhere_else
     world.assert_silent().await;
     let earlier = std::fs::read_to_string(world.controller().log()).unwrap().len();
 
-    let (vm, data) = (world.vm_id("c", "win"), world.secret(WORKER_DATA, "value").await);
+    let (vm, data) = (world.vm_id("shop", "win"), world.secret(WORKER_DATA, "value").await);
     let held = world.azure().hold(&vm);
     let spec =
         json!({"osDisk": {"osType": "Windows"}, "allocatePublicIP": true, "failureDomain": "2"});
@@ -57,7 +57,7 @@ async fn bootstrap_data_is_in_the_vms_object_until_azure_has_it_and_nowhere_else
 async fn a_vm_that_azure_goes_on_refusing_fails_its_machine_in_azures_words() {
     let world = World::start().await;
     cluster(&world).provision(&world).await;
-    let (vm, foreign) = (world.vm_id("c", "big"), world.vm_id("c", "taken"));
+    let (vm, foreign) = (world.vm_id("shop", "big"), world.vm_id("shop", "taken"));
     let refusal = world.azure().fail(Method::PUT, &vm, 409, "SkuNotAvailable", "Not in this zone.");
     world.azure().seed(&foreign, json!({"location": "westus2"}));
     add(&world, |it| it.machine("big", json!({})).machine("taken", json!({}))).await;

@@ -9,17 +9,17 @@ mod rollouts;
 use capaso_scenarios::{Manifest, Method, World, text};
 use serde_json::{Value, json};
 
-/// What stays once the Cluster `c` has been deleted.
+/// What stays once the Cluster `shop` has been deleted.
 const USERS_OWN: [&str; 4] = [
-    "Secret/c-kubeconfig",
+    "Secret/shop-kubeconfig",
     "Secret/control-plane-data",
     "Secret/worker-data",
     "AzureClusterIdentity/identity",
 ];
 
-/// The cluster `c` with the control plane machine `cp`.
+/// The cluster `shop` with the control plane machine `cp`.
 fn cluster(world: &World) -> Manifest {
-    Manifest::self_managed(world, "c").control_plane_machine("cp", json!({}))
+    Manifest::self_managed(world, "shop").control_plane_machine("cp", json!({}))
 }
 
 fn name(object: &Value) -> &str {
@@ -32,7 +32,7 @@ fn puts(world: &World, id: &str) -> usize {
 
 /// Applies only the objects that `more` adds to a cluster which is there already.
 async fn add(world: &World, more: impl FnOnce(Manifest) -> Manifest) {
-    let mut manifest = Manifest::self_managed(world, "c");
+    let mut manifest = Manifest::self_managed(world, "shop");
     manifest.objects.clear();
     more(manifest).apply(world).await;
 }
@@ -46,7 +46,7 @@ async fn until_pool_has(world: &World, pool: &str, numbers: &[u32]) {
     };
     world.until("AzureMachinePool", pool, is_as_expected).await;
     world.until_ready("AzureMachinePool", pool).await;
-    world.until_running("c").await;
+    world.until_running("shop").await;
     let mut vms = world.names_in("virtualMachines");
     vms.retain(|vm| vm.starts_with(&format!("{pool}-")));
     assert_eq!(vms, expected);
@@ -57,6 +57,6 @@ async fn scale(world: &World, pool: &str, replicas: u32) {
 }
 
 async fn delete_cluster(world: &World) {
-    world.delete("Cluster", "c").await;
+    world.delete("Cluster", "shop").await;
     world.until_nothing_is_left(&USERS_OWN).await;
 }

@@ -19,10 +19,10 @@ async fn a_pool_fills_its_zones_evenly_and_loses_exactly_the_chosen_machine() {
     let zones = json!({"spec": {"failureDomains": ["1", "2", "3"]}});
     cluster(&world).vm_pool("p", 5, json!({})).edit("MachinePool", zones).provision(&world).await;
     until_pool_has(&world, "p", &[0, 1, 2, 3, 4]).await;
-    let vm = |number: u32| world.vm_id("c", &format!("p-{number:05}"));
+    let vm = |number: u32| world.vm_id("shop", &format!("p-{number:05}"));
     let zones = [0, 1, 2, 3, 4].map(|it| world.azure().get(&vm(it)).unwrap()["zones"][0].take());
     assert_eq!(zones, ["1", "2", "3", "1", "2"]);
-    let scale_set = world.compute_id("c", "virtualMachineScaleSets/p");
+    let scale_set = world.compute_id("shop", "virtualMachineScaleSets/p");
     assert_eq!(world.properties(&vm(0))["virtualMachineScaleSet"]["id"], scale_set);
 
     // The VM stays, and stays listed, for as long as Cluster API drains its Node.
@@ -61,7 +61,7 @@ async fn a_pool_fills_its_zones_evenly_and_loses_exactly_the_chosen_machine() {
     until_pool_has(&world, "p", &[]).await;
     let capacity = &world.get(MACHINE_POOL, "p").await["status"]["capacity"];
     assert_eq!(*capacity, json!({"cpu": "2", "memory": "8Gi"}));
-    assert_eq!(world.nodes_of(&world.workload_id("c")).await.len(), 1);
+    assert_eq!(world.nodes_of(&world.workload_id("shop")).await.len(), 1);
     scale(&world, "p", 1).await;
     until_pool_has(&world, "p", &[5]).await;
     assert_eq!(world.writes_after_restart().await, []);
@@ -78,15 +78,15 @@ async fn a_pool_replaces_evicted_vms_and_those_that_never_join() {
     manifest.provision(&world).await;
 
     for pool in ["kept", "gone"] {
-        let vm = world.vm_id("c", &format!("{pool}-00000"));
+        let vm = world.vm_id("shop", &format!("{pool}-00000"));
         world.azure().evict(&vm);
         until_pool_has(&world, pool, &[1]).await;
         assert_eq!(puts(&world, &vm), 1);
     }
 
     // The deadline goes with each machine, so the one after this has time enough.
-    let _silent = world.azure().keep_from_joining(&world.vm_id("c", "kept-00002"));
-    let held = world.azure().hold(&world.vm_id("c", "kept-00002"));
+    let _silent = world.azure().keep_from_joining(&world.vm_id("shop", "kept-00002"));
+    let held = world.azure().hold(&world.vm_id("shop", "kept-00002"));
     world.annotate(MACHINE_POOL, "kept", "capaso/join-deadline", "2s").await;
     scale(&world, "kept", 2).await;
     world.until(POOL_MACHINE, "kept-00002", |it| it["spec"].is_object()).await;

@@ -9,7 +9,7 @@ use super::{cluster, delete_cluster, name, until_pool_has};
 
 /// The most VMs that the pool had in Azure at any time, from the journal.
 fn most_vms(world: &World) -> usize {
-    let (prefix, mut present) = (world.vm_id("c", "p-"), BTreeSet::new());
+    let (prefix, mut present) = (world.vm_id("shop", "p-"), BTreeSet::new());
     let calls = world.changes().into_iter().filter(|call| call.id.starts_with(&prefix));
     let counts = calls.map(|call| {
         if call.method == Method::PUT {
@@ -54,7 +54,7 @@ async fn a_rollout_keeps_its_bounds_and_a_broken_model_costs_no_machine() {
     world.assert_silent().await;
     assert_eq!(world.list(POOL_MACHINE).await.len(), 3);
 
-    let silent = world.azure().keep_from_joining(&world.vm_id("c", "p-00003"));
+    let silent = world.azure().keep_from_joining(&world.vm_id("shop", "p-00003"));
     let image =
         json!({"computeGallery": {"gallery": "ours", "name": "broken", "version": "1.0.0"}});
     world.patch(MACHINE_POOL, "p", json!({"spec": {"template": {"image": image}}})).await;
@@ -88,7 +88,7 @@ async fn a_rollout_keeps_its_bounds_and_a_broken_model_costs_no_machine() {
     tokio::join!(follow(&world, 4, 2, "p-00006"), upgrade);
     until_pool_has(&world, "p", &[4, 5, 6]).await;
     assert_eq!(most_vms(&world), 4);
-    let vm = world.vm_id("c", "p-00006");
+    let vm = world.vm_id("shop", "p-00006");
     assert!(world.azure().bootstrap_data(&vm).unwrap().contains("new token"));
     assert_eq!(world.azure().get(&vm).unwrap()["tags"]["team"], "blue");
 }
@@ -100,23 +100,23 @@ async fn a_restart_a_pause_and_a_move_in_a_rollout_neither_double_nor_lose_a_mac
     let spot = json!({"spotVMOptions": {"evictionPolicy": "Delete"}});
     cluster(&world).machine("spot", spot).vm_pool("p", 2, json!({})).provision(&world).await;
 
-    let held = world.azure().hold(&world.vm_id("c", "p-00002"));
+    let held = world.azure().hold(&world.vm_id("shop", "p-00002"));
     world
         .patch(MACHINE_POOL, "p", json!({"spec": {"template": {"vmSize": "Standard_D4s_v3"}}}))
         .await;
-    world.until_azure(|azure| azure.get(&world.vm_id("c", "p-00002")).is_some()).await;
+    world.until_azure(|azure| azure.get(&world.vm_id("shop", "p-00002")).is_some()).await;
     world.restart_controller().await;
-    world.set_paused("c", true).await;
+    world.set_paused("shop", true).await;
     world.until_condition(POOL_MACHINE, "p-00002", "Paused", |it| it.is_true()).await;
     drop(held);
 
     // clusterctl moves only Machines that have Nodes. So the rollout is stopped where all do: the
     // pool alone stays paused, while its first new machine joins.
     world.annotate(MACHINE_POOL, "p", "cluster.x-k8s.io/paused", "").await;
-    world.set_paused("c", false).await;
+    world.set_paused("shop", false).await;
     world.until_ready(POOL_MACHINE, "p-00002").await;
     world.until_machines(5).await;
-    world.azure().remove(&world.vm_id("c", "spot"));
+    world.azure().remove(&world.vm_id("shop", "spot"));
     let earlier = world.changes().len();
     world.start_move(&away).finish().await;
     world.until_empty(&[]).await;
@@ -134,6 +134,6 @@ async fn a_restart_a_pause_and_a_move_in_a_rollout_neither_double_nor_lose_a_mac
     let calls = world.changes().split_off(earlier);
     let sent =
         calls.iter().filter(|it| it.method == Method::PUT && it.id.contains("/virtualMachines/"));
-    assert_eq!(Vec::from_iter(sent.map(|it| &it.id)), [&world.vm_id("c", "p-00003")]);
+    assert_eq!(Vec::from_iter(sent.map(|it| &it.id)), [&world.vm_id("shop", "p-00003")]);
     delete_cluster(&away).await;
 }
