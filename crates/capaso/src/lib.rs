@@ -12,7 +12,6 @@ mod management;
 mod mask;
 pub mod offline;
 mod preview;
-pub mod procedure;
 mod rehearsal;
 mod startup;
 mod terminal;

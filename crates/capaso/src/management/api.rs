@@ -81,7 +81,7 @@ impl Api {
     }
 
     /// A watch's events. `None` stands for any error.
-    pub async fn watch(
+    pub(super) async fn watch(
         &self,
         path: &str,
         accept: &str,
