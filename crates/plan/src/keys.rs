@@ -38,6 +38,8 @@ pub const RETRY: &str = "capaso/retry";
 pub const VERDICTS: &str = "capaso/verdicts";
 /// A JSON object of field path to the default that was chosen for it at first use.
 pub const PINNED: &str = "capaso/pinned";
+/// A JSON list of the ARM IDs that it stands in, whoever's ASO objects those have.
+pub const USES: &str = "capaso/uses";
 /// Present once every resource to delete has an object, so that none is given one twice.
 pub const GATHERED: &str = "capaso/gathered";
 

@@ -11,6 +11,9 @@ use crate::{Child, Claim, Key, Kind, Object, Observed, Term, keys};
 pub(crate) static ASO_KINDS: std::sync::LazyLock<Vec<Kind>> =
     std::sync::LazyLock::new(|| kind::ALL.into_iter().map(Kind::aso).collect());
 
+/// The owners whose plans have `uses`.
+static USERS: [Kind; 1] = [Kind::of("infrastructure.cluster.x-k8s.io", "AzureCluster")];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -117,8 +120,9 @@ impl Observed<'_> {
         if !child.is_shareable() {
             return None;
         }
-        let mut users = self.view.find(&ASO_KINDS, Term::using(&child.id));
-        let sharer = users.find(|user| {
+        let users = [&ASO_KINDS[..], &USERS].map(|it| self.view.find(it, Term::using(&child.id)));
+        let mut others = users.into_iter().flatten().filter(|user| user.key != self.owner.key);
+        let sharer = others.find(|user| {
             *user.key.namespace != *self.namespace()
                 || user.meta.labels.get(keys::CLUSTER_NAME) != Some(self.cluster_name())
         });

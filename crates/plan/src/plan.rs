@@ -72,6 +72,8 @@ pub struct Plan {
     pub events: Vec<Event>,
     /// Objects that must outlive the children. Their credential Secrets are held unasked.
     pub holds: Vec<Key>,
+    /// Resources that no other cluster may delete, even where none of the children depends on them.
+    pub uses: Vec<ArmId>,
     /// Defaults to remember on the owner, by field path.
     pub pins: BTreeMap<String, String>,
     /// Fields of the owner's spec that are the controller's to write.

@@ -131,6 +131,8 @@ fn follow<'a>(
     if plan.lists_resources && plan.status.is_object() {
         plan.status["resources"] = declared::resources(&plan.entries, &course.states);
     }
+    let uses: Vec<&str> = plan.uses.iter().map(|id| id.folded()).collect();
+    owner.annotate(keys::USES, (!uses.is_empty()).then(|| json!(uses).to_string()).as_deref());
     if !plan.pins.is_empty() {
         owner.annotate(keys::PINNED, Some(&json!(plan.pins).to_string()));
     }

@@ -56,7 +56,8 @@ impl Term {
         Self::new(&["owning", id.folded()])
     }
 
-    /// The children, in any namespace, that stand for a resource, live in it or depend on it.
+    /// The children, in any namespace, that stand for a resource, live in it or depend on it,
+    /// and the owners that say that they use it.
     pub(crate) fn using(id: &ArmId) -> Self {
         Self::new(&["using", id.folded()])
     }
@@ -70,7 +71,12 @@ impl Term {
         let holds = meta.finalizers.iter().filter(|it| it.contains("cluster.x-k8s.io/"));
         let cluster = meta.labels.get(keys::CLUSTER_NAME);
         let cluster = cluster.map(|name| Self::in_cluster(&key.kind.name, &key.namespace, name));
-        holds.map(|finalizer| Self::held_by(finalizer)).chain(cluster).collect()
+        let uses: Vec<String> = meta.annotations.json(keys::USES);
+        let used = uses.into_iter().flat_map(|id| ArmId::new(id).lineage());
+        let mut used: Vec<Self> = used.map(|id| Self::using(&id)).collect();
+        used.sort();
+        used.dedup();
+        holds.map(|finalizer| Self::held_by(finalizer)).chain(cluster).chain(used).collect()
     }
 
     fn answered_by_aso(object: &Object) -> Vec<Self> {

@@ -43,7 +43,9 @@ impl Server {
                 self.create(manifest.clone());
                 return Ok(());
             }
-            (Action::CreateSshKey { .. } | Action::CreatePassword { .. }, _) => panic!("no plan here asks for a key"),
+            (Action::CreateSshKey { .. } | Action::CreatePassword { .. }, _) => {
+                panic!("no plan here asks for a key")
+            }
             (Action::Create(_), Some(_)) | (_, None) => return Err(Conflict),
             (Action::Delete { uid, resource_version }, Some(live)) => {
                 let meta = &live["metadata"];

@@ -122,6 +122,8 @@ impl Provider for Cluster {
             plan.pins = site.pins.0.clone();
             pin_findings(&draft, &mut plan);
         }
+        // Its machines' NICs name these only in their specs, and the objects may be another's.
+        plan.uses = site.subnets.iter().map(|it| &it.id).chain([&site.group]).cloned().collect();
         plan.entries = draft.entries;
         movable::report(seen, &mut plan, &[], &signed_in.unwrap_or_default());
         Ok(plan)
@@ -250,14 +252,14 @@ fn look_first(draft: &mut Draft) -> Result<bool, Problem> {
     ranges::check(site, |subnet| match standing(subnet) {
         Standing::Brought => subnet::observed_cidrs(draft, subnet),
         Standing::Unknown => certain_cidrs(site, subnet),
-        Standing::Ours | Standing::Absent => Some(subnet.cidrs.clone()),
+        Standing::Ours | Standing::Absent => Some(subnet::wanted_cidrs(draft, subnet)),
     })?;
     let vnet = draft.standing(VIRTUAL_NETWORK, &site.vnet);
     // A brought network may have grown since ASO read it, so there Azure is left to judge.
     let is_made = vnet >= Standing::Ours || site.spec.network_spec.vnet.name.is_none();
     if is_made && vnet != Standing::Brought {
         let mut ours = site.subnets.iter().filter(|it| standing(it) != Standing::Brought);
-        ours.try_for_each(|it| ranges::check_inside(it, &site.vnet_cidrs))?;
+        ours.try_for_each(|it| ranges::check_inside(site, it, &subnet::wanted_cidrs(draft, it)))?;
     }
 
     let has_begun = draft.seen.children.iter().any(|child| child.is_owned());
@@ -265,7 +267,7 @@ fn look_first(draft: &mut Draft) -> Result<bool, Problem> {
         return Ok(true);
     }
     let as_if_new = ranges::check(site, |subnet| Some(subnet.cidrs.clone())).and_then(|()| {
-        site.subnets.iter().try_for_each(|it| ranges::check_inside(it, &site.vnet_cidrs))
+        site.subnets.iter().try_for_each(|it| ranges::check_inside(site, it, &it.cidrs))
     });
     if let Err(doubt) = as_if_new {
         let message = format!("unless the network exists already, {}", doubt.message);

@@ -45,10 +45,11 @@ pub(super) fn check(
     Ok(())
 }
 
-/// Checks that a subnet to be made lies in a network of these ranges.
-pub(super) fn check_inside(subnet: &Subnet, vnet: &[String]) -> Result<(), Problem> {
+/// Checks that a subnet to be made with these ranges lies in the network.
+pub(super) fn check_inside(site: &Site, subnet: &Subnet, cidrs: &[String]) -> Result<(), Problem> {
+    let vnet = &site.vnet_cidrs;
     let inside = |range: IpNet| parsed(vnet).any(|(_, whole)| whole.contains(&range));
-    match parsed(&subnet.cidrs).find(|(_, range)| !inside(*range)) {
+    match parsed(cidrs).find(|(_, range)| !inside(*range)) {
         Some((cidr, _)) => {
             let remedy = format!(
                 "{} is outside the virtual network's {}; give a range inside that",

@@ -52,8 +52,9 @@ pub(super) fn add_route_tables(draft: &mut Draft) {
 pub(super) fn add(draft: &mut Draft) {
     for subnet in &draft.site.subnets {
         let spec = &subnet.spec;
-        let mut entry = draft.place.subnet(&subnet.id, &subnet.cidrs, &spec.service_endpoints);
         let brought = draft.standing(SUBNET, &subnet.id) == Standing::Brought;
+        let cidrs = if brought { subnet.cidrs.clone() } else { wanted_cidrs(draft, subnet) };
+        let mut entry = draft.place.subnet(&subnet.id, &cidrs, &spec.service_endpoints);
         let attached = [
             ("networkSecurityGroup", &subnet.security_group),
             ("routeTable", &subnet.route_table),
@@ -138,6 +139,12 @@ fn addresses(spec: &serde_json::Value) -> Vec<String> {
     let list = |name: &str| spec[name].as_array().into_iter().flatten();
     let fixed = list("ipConfigurations").map(|it| &it["privateIPAddress"]);
     list("addressPrefixes").chain(fixed).filter_map(|it| Some(it.as_str()?.to_owned())).collect()
+}
+
+/// The ranges for a subnet of ours. The default is only for one that is still to be made.
+pub(super) fn wanted_cidrs(draft: &Draft, subnet: &Subnet) -> Vec<String> {
+    let found = observed_cidrs(draft, subnet).filter(|_| subnet.spec.cidr_blocks.is_empty());
+    found.filter(|cidrs| !cidrs.is_empty()).unwrap_or_else(|| subnet.cidrs.clone())
 }
 
 /// The ranges that a subnet has in Azure.
