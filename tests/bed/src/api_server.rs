@@ -93,7 +93,7 @@ impl ApiServer {
         &self.url
     }
 
-    pub fn authority(&self) -> &Authority {
+    pub fn authority(&self) -> &Arc<Authority> {
         &self.authority
     }
 

@@ -47,7 +47,12 @@ impl Authority {
     }
 
     pub(crate) fn issue(&self) -> Result<(Certificate, KeyPair)> {
-        let mut params = CertificateParams::new(["127.0.0.1".into(), "localhost".into()])?;
+        self.issue_for(&["127.0.0.1", "localhost"])
+    }
+
+    pub(crate) fn issue_for(&self, hosts: &[&str]) -> Result<(Certificate, KeyPair)> {
+        let hosts: Vec<String> = hosts.iter().map(|host| (*host).to_owned()).collect();
+        let mut params = CertificateParams::new(hosts)?;
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         let key = KeyPair::generate()?;
         Ok((params.signed_by(&key, &self.0)?, key))

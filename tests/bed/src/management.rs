@@ -320,8 +320,11 @@ const CORE: Manager = Manager {
     program: tools::cluster_api,
     gates: "ClusterTopology=true,RuntimeSDK=true,ReconcilerRateLimiting=false",
 };
-const KUBEADM_BOOTSTRAP: Manager =
-    Manager { name: "kubeadm-bootstrap", program: tools::kubeadm_bootstrap, gates: "" };
+const KUBEADM_BOOTSTRAP: Manager = Manager {
+    name: "kubeadm-bootstrap",
+    program: tools::kubeadm_bootstrap,
+    gates: "KubeadmBootstrapFormatIgnition=true",
+};
 const KUBEADM_CONTROL_PLANE: Manager = Manager {
     name: "kubeadm-control-plane",
     program: tools::kubeadm_control_plane,

@@ -43,7 +43,7 @@ pub fn enter() -> Result<()> {
 }
 
 /// Whether this process is in a namespace that [`isolated`] made.
-pub(crate) fn is_isolated() -> bool {
+pub fn is_isolated() -> bool {
     env::var_os(CHOICE).is_some_and(|choice| choice == "loopback")
 }
 

@@ -21,6 +21,7 @@ const DEEPEST: u8 = 2;
 const MOST_UNPACKED: u64 = 1 << 20;
 /// Anything shorter could be there by chance.
 const SHORTEST: usize = 12;
+const AKS_USERS: [&str; 2] = ["clusterAdmin_", "clusterUser_"];
 
 pub(super) fn check_absent(seen: &Observed, data: &[u8]) -> Result<(), Problem> {
     let names = ["kubeconfig", "aso-kubeconfig"].map(|it| format!("{}-{it}", seen.cluster_name()));
@@ -38,16 +39,21 @@ pub(super) fn check_absent(seen: &Observed, data: &[u8]) -> Result<(), Problem> 
 }
 
 /// The tokens and keys of a kubeconfig. A key counts in base64, and by a line of its PEM form.
+/// AKS's name for the user counts too: it gives away a copy whose token has since been renewed,
+/// and is still valid.
 fn credentials(kubeconfig: &[u8]) -> Vec<Vec<u8>> {
     let config: Value = serde_saphyr::from_slice(kubeconfig).unwrap_or_default();
-    let users = config["users"].as_array().into_iter().flatten().map(|it| &it["user"]);
-    let found = users.flat_map(|user| {
+    let users = config["users"].as_array().into_iter().flatten();
+    let found = users.flat_map(|named| {
+        let is_akss = |name: &&str| AKS_USERS.iter().any(|it| name.starts_with(it));
+        let (name, user) = (named["name"].as_str().filter(is_akss), &named["user"]);
         let [token, key] =
             ["token", "client-key-data"].map(|name| user[name].as_str().unwrap_or_default());
         let pem = BASE64.decode(key).unwrap_or_default();
         // The first line of the body is much the same in all keys.
         let line = pem.split(|it| *it == b'\n').filter(|it| !it.starts_with(b"-----")).nth(1);
-        [token.as_bytes().to_vec(), key.as_bytes().to_vec(), line.unwrap_or_default().to_vec()]
+        let texts = [token, key, name.unwrap_or_default()].map(str::as_bytes);
+        texts.into_iter().chain(line).map(<[u8]>::to_vec).collect::<Vec<_>>()
     });
     found.filter(|it| it.len() >= SHORTEST).collect()
 }
@@ -79,6 +85,17 @@ mod tests {
     use std::io::Write;
 
     use super::*;
+
+    #[test]
+    fn a_copy_is_still_found_once_the_token_has_been_renewed() {
+        let kubeconfig =
+            |name, token| format!("users:\n- name: {name}\n  user: {{token: {token}}}\n");
+        for (name, is_found) in [("clusterUser_group_aks", true), ("kubernetes-admin", false)] {
+            let renewed = credentials(kubeconfig(name, "the-second-token").as_bytes());
+            let copy = BASE64.encode(kubeconfig(name, "the-first-token"));
+            assert_eq!(holds(copy.as_bytes(), &renewed, DEEPEST), is_found, "{name}");
+        }
+    }
 
     #[test]
     fn a_kubeconfig_is_found_in_each_encoding_of_a_file() {

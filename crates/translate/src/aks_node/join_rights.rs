@@ -9,19 +9,17 @@ const JOINED: &str = "system:nodes";
 const RBAC: &str = "rbac.authorization.k8s.io";
 const NAMESPACE: &str = "kube-system";
 
-/// `version` is the node's, whose kubeadm has to read the configuration.
-pub(super) fn objects(
-    cluster: &ManagedClusterNetwork,
-    endpoint: &str,
-    version: Option<&str>,
-) -> Vec<Value> {
+/// The same for all of a cluster's nodes, since they share these objects.
+pub(super) fn objects(cluster: &ManagedClusterNetwork, endpoint: &str) -> Vec<Value> {
+    let version = cluster.current_kubernetes_version.as_deref();
     let minor = version.and_then(|it| it.split('.').nth(1)?.parse::<u32>().ok());
-    let api = if minor.is_some_and(|minor| minor < 31) { "v1beta3" } else { "v1beta4" };
+    // kubeadm reads v1beta4 from 1.31 on, and a node may be three versions behind.
+    let api = if minor.is_some_and(|minor| minor < 34) { "v1beta3" } else { "v1beta4" };
     let network = &cluster.network_profile;
     let kubeadm = json!({
         "apiVersion": format!("kubeadm.k8s.io/{api}"),
         "kind": "ClusterConfiguration",
-        "kubernetesVersion": cluster.current_kubernetes_version.as_ref().map(|it| format!("v{it}")),
+        "kubernetesVersion": version.map(|it| format!("v{it}")),
         "controlPlaneEndpoint": endpoint,
         "networking": {"serviceSubnet": network.service_cidr, "dnsDomain": "cluster.local"},
     });

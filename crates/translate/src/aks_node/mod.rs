@@ -38,8 +38,9 @@ pub(crate) struct Aks {
 }
 
 pub(crate) struct Node<'a> {
-    pub version: Option<&'a str>,
     pub subnet: &'a ArmId,
+    /// How many addresses the user has asked for on its first interface, if more than one.
+    pub addresses: Option<u32>,
 }
 
 pub(crate) struct Joining {
@@ -72,14 +73,13 @@ impl Aks {
         let (azures, node_group, credential) =
             found.ok_or_else(|| waiting_for_cluster("waiting for the AKS cluster"))?;
         let spec: Value = control_plane.spec()?;
+        let named = spec["azureEnvironment"].as_str().filter(|it| !it.is_empty());
+        let environment = named.or(sovereign_cloud(&azures.location)).map(str::to_owned);
         Ok(Self {
             azures,
             node_group,
             credential,
-            environment: spec["azureEnvironment"]
-                .as_str()
-                .filter(|it| !it.is_empty())
-                .map(str::to_owned),
+            environment,
             tags: serde_json::from_value(spec["additionalTags"].clone()).unwrap_or_default(),
         })
     }
@@ -144,19 +144,20 @@ impl Aks {
         let certificate =
             certificate.ok_or_else(|| waiting_for_cluster(format!("waiting for {authority}")))?;
         let discovery = join_configuration::discover_by_file(&mut configuration, &certificate)?;
-        let per_pod = self.pods_use_node_subnet().then_some(DEFAULT_MAX_PODS);
+        let per_pod =
+            self.pods_use_node_subnet().then_some(node.addresses.unwrap_or(DEFAULT_MAX_PODS));
         let max_pods = join_configuration::configure_kubelet(
             &mut configuration,
             self.labels(seen, node),
             per_pod,
         )?;
-        let addresses = per_pod.and(max_pods);
-        self.check_room(seen, node.subnet, addresses.unwrap_or(1))?;
+        let addresses = per_pod.and(node.addresses.or(max_pods)).map(|count| count.max(1));
+        self.check_room(seen, node.subnet, addresses.or(node.addresses).unwrap_or(1))?;
         data.replace(&configuration, &discovery.kubeconfig)?;
 
         let delivery = Delivery {
             kubeconfig: Kind::SECRET.key(seen.namespace(), &kubeconfig::name(seen)),
-            objects: join_rights::objects(&self.azures, &discovery.endpoint, node.version),
+            objects: join_rights::objects(&self.azures, &discovery.endpoint),
         };
         let delivered = seen.view.delivered(&delivery);
         plan.deliveries.push(delivery);
@@ -200,7 +201,7 @@ impl Aks {
     /// What AKS schedules its daemons by.
     fn labels(&self, seen: &Observed, node: &Node) -> BTreeMap<String, String> {
         let mut labels = vec![
-            ("cluster", cluster_label(self.node_group.name())),
+            ("cluster", label_value(self.node_group.name())),
             ("role", "agent".into()),
             ("mode", "user".into()),
         ];
@@ -213,7 +214,7 @@ impl Aks {
                 ("azure-cni-overlay", "true".into()),
                 ("podnetwork-type", "overlay".into()),
             ]);
-            labels.push(("network-subnet", node.subnet.name().to_owned()));
+            labels.push(("network-subnet", label_value(node.subnet.name())));
             labels.extend(guid.map(|it| ("nodenetwork-vnetguid", it)));
         }
         if self.azures.network_profile.network_dataplane.as_deref() == Some("cilium") {
@@ -263,11 +264,62 @@ impl Aks {
     }
 }
 
-/// The node resource group's name, as AKS makes a label's value of it.
-fn cluster_label(group: &str) -> String {
-    let mut value: String = group.replace(['(', ')'], "-").chars().take(63).collect();
+/// The ASO-native API names no cloud, but a region belongs to one.
+fn sovereign_cloud(location: &str) -> Option<&'static str> {
+    let clouds = [
+        ("china", "AzureChinaCloud"),
+        ("usgov", "AzureUSGovernmentCloud"),
+        ("usdod", "AzureUSGovernmentCloud"),
+    ];
+    clouds.into_iter().find(|(prefix, _)| location.starts_with(prefix)).map(|(_, cloud)| cloud)
+}
+
+/// An Azure name, as AKS makes a label's value of it.
+fn label_value(name: &str) -> String {
+    let mut value: String = name.replace(['(', ')'], "-").chars().take(63).collect();
     if value.ends_with(['-', '_', '.']) {
         value = value.chars().take(62).chain(['z']).collect();
     }
     value
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::identity::Cloud;
+
+    #[test]
+    fn a_name_becomes_a_legal_label_value() {
+        assert_eq!(label_value("MC_group_aks_westus2"), "MC_group_aks_westus2");
+        assert_eq!(label_value("nodes(old)"), "nodes-old-z");
+        assert_eq!(label_value(&format!("{}_westus2", "a".repeat(62))), "a".repeat(62) + "z");
+    }
+
+    #[test]
+    fn a_region_tells_its_cloud() {
+        let cloud = |location| Cloud::named(sovereign_cloud(location)).unwrap().name;
+        let clouds = ["westus2", "chinanorth3", "usgovvirginia"].map(cloud);
+        assert_eq!(clouds, ["AzurePublicCloud", "AzureChinaCloud", "AzureUSGovernmentCloud"]);
+    }
+
+    #[test]
+    fn a_cluster_that_no_machine_can_join_says_why() {
+        let aks = |status: Value| Aks {
+            azures: serde_json::from_value(status).unwrap(),
+            node_group: ArmId::group("subscription", "nodes"),
+            credential: String::new(),
+            environment: None,
+            tags: Tags::default(),
+        };
+        assert_eq!(aks(json!({})).check_supported(), Ok(()));
+        for (status, why) in [
+            (json!({"nodeResourceGroupProfile": {"restrictionLevel": "ReadOnly"}}), "locked down"),
+            (json!({"networkProfile": {"networkPlugin": "kubenet"}}), "kubenet"),
+            (json!({"agentPoolProfiles": [{"podSubnetID": "/pods"}]}), "subnet of their own"),
+        ] {
+            assert!(aks(status).check_supported().unwrap_err().message.contains(why), "{why}");
+        }
+        let gateway = aks(json!({"networkProfile": {"outboundType": "managedNATGateway"}}));
+        assert_eq!(gateway.outbound_pool(), None);
+    }
 }

@@ -137,13 +137,15 @@ fn data_url(url: &str) -> Option<String> {
     .ok()
 }
 
-/// Block-style YAML with text in single quotes, inside which a Jinja expression keeps its own.
+/// Block-style YAML. Text gets the quotes that it does not hold, so that a Jinja expression keeps
+/// its own.
 pub(super) fn yaml(value: &Value) -> String {
-    let quoted = |text: &str| match text
-        .contains(|it: char| it.is_control() || "\u{2028}\u{2029}".contains(it))
-    {
-        true => json!(text).to_string(),
-        false => format!("'{}'", text.replace('\'', "''")),
+    let quoted = |text: &str| {
+        let needs_escapes = text.contains(|it: char| it.is_control());
+        match needs_escapes || (text.contains('\'') && !text.contains('"')) {
+            true => json!(text).to_string(),
+            false => format!("'{}'", text.replace('\'', "''")),
+        }
     };
     let entry = |lead: String, value: &Value| match yaml(value) {
         block if block.ends_with('\n') => {
@@ -175,6 +177,7 @@ mod tests {
     use super::*;
 
     const NAME: &str = r#"{{ ds.meta_data["local_hostname"] }}"#;
+    const ZONE: &str = "zone={{ v1['availability_zone'] }}";
 
     fn cloud_config() -> String {
         format!(
@@ -188,11 +191,13 @@ mod tests {
         let mut data = UserData::parse(cloud_config().as_bytes()).unwrap();
         let mut configuration = data.join_configuration().unwrap();
         configuration["odd"] = json!({"it's": ["a\nb", "", "no", 1, {}, [], {"y": null}]});
+        configuration["label"] = ZONE.into();
         data.replace(&configuration, "token: t\n").unwrap();
         assert_eq!(data.join_configuration(), Ok(configuration));
 
         let text = String::from_utf8(data.into_bytes()).unwrap();
-        assert!(text.starts_with("## template: jinja\n#cloud-config\n") && text.contains(NAME));
+        assert!(text.starts_with("## template: jinja\n#cloud-config\n"));
+        assert!(text.contains(NAME) && text.contains(ZONE), "{text}");
         let whole: Value = serde_saphyr::from_str(&text).unwrap();
         let added = json!({"path": DISCOVERY_FILE, "owner": "root:root", "permissions": "0600", "content": "token: t\n"});
         assert_eq!(whole["write_files"][1], added);

@@ -42,7 +42,9 @@ pub(super) fn custom_data(vm: &mut Vm, plan: &mut Plan) -> Result<Value, Problem
         }
         Ground::Aks(aks) => {
             let subnet = super::network_interface::subnet(vm, 0)?;
-            let node = aks_node::Node { version: vm.order.image.version, subnet: &subnet };
+            let asked = vm.spec.vm.network_interfaces.first().and_then(|it| it.private_ip_configs);
+            let addresses = asked.and_then(|it| u32::try_from(it).ok()).filter(|it| *it > 1);
+            let node = aks_node::Node { subnet: &subnet, addresses };
             let joining = aks.join(vm.seen, &node, data, plan)?;
             if let Some(addresses) = joining.addresses {
                 vm.pinned(super::network_interface::ADDRESSES, |_| Ok(addresses.to_string()))?;

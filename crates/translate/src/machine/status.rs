@@ -151,8 +151,12 @@ fn addresses(vm: &Vm) -> Value {
     let of_kind =
         |kind| vm.seen.children.iter().filter(move |it| it.object.key.kind == Kind::aso(kind));
     let nics = of_kind(NETWORK_INTERFACE).filter_map(|it| it.observed::<NetworkInterface>());
-    let internal =
-        nics.flat_map(|nic| nic.ip_configurations).filter_map(|it| it.private_ip_address);
+    // The others are its pods', and may be more than a Machine can list.
+    let own =
+        if vm.pins.0.contains_key(super::network_interface::ADDRESSES) { 1 } else { usize::MAX };
+    let internal = nics
+        .flat_map(|nic| nic.ip_configurations.into_iter().take(own))
+        .filter_map(|it| it.private_ip_address);
     let public = of_kind(PUBLIC_IP).filter(|_| !vm.order.control_plane);
     let external = public.filter_map(|it| it.observed::<PublicIp>()?.ip_address);
     let all = std::iter::once(("InternalDNS", vm.name().to_owned()))

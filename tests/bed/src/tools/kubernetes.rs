@@ -25,23 +25,35 @@ pub struct Kubernetes {
 /// Takes the programs from `KUBEBUILDER_ASSETS` and `PATH` if all three are there. Otherwise it
 /// installs them, from conda-forge or else from the official release, so that their versions agree.
 pub fn kubernetes() -> Result<Kubernetes> {
-    let assets = env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from);
-    let asset =
-        |name| assets.as_ref().map(|folder| folder.join(name)).filter(|file| file.is_file());
     let [api_server, controller_manager, kubectl] =
         match PROGRAMS.map(|name| asset(name).or_else(|| on_path(name))) {
             [Some(first), Some(second), Some(third)] => [first, second, third],
             _ => {
-                let folder = Cache::of_user()?.get(&format!("kubernetes-v{VERSION}"), install)?;
+                let key = format!("kubernetes-v{VERSION}");
+                let folder = Cache::of_user()?.get(&key, |step| install(step, &PROGRAMS))?;
                 PROGRAMS.map(|name| folder.join(name))
             }
         };
     Ok(Kubernetes { api_server, controller_manager, kubectl })
 }
 
-fn install(step: &Step) -> Result<()> {
+/// Never the one on `PATH`, since each version joins only clusters of about its own.
+pub fn kubeadm() -> Result<PathBuf> {
+    const NAME: &str = "kubeadm";
+    if let Some(given) = asset(NAME) {
+        return Ok(given);
+    }
+    let key = format!("{NAME}-v{VERSION}");
+    Ok(Cache::of_user()?.get(&key, |step| install(step, &[NAME]))?.join(NAME))
+}
+
+fn asset(name: &str) -> Option<PathBuf> {
+    Some(Path::new(&env::var_os("KUBEBUILDER_ASSETS")?).join(name)).filter(|file| file.is_file())
+}
+
+fn install(step: &Step, programs: &[&str]) -> Result<()> {
     if let Some(conda) = on_path("micromamba").or_else(|| on_path("conda")) {
-        match from_conda_forge(step, &conda) {
+        match from_conda_forge(step, &conda, programs) {
             Ok(()) => return Ok(()),
             Err(error) => say(&format!("{error:#}\nTrying the official release instead")),
         }
@@ -49,29 +61,29 @@ fn install(step: &Step) -> Result<()> {
     let architecture = match (env::consts::OS, env::consts::ARCH) {
         ("linux", "x86_64") => "amd64",
         ("linux", "aarch64") => "arm64",
-        _ => bail!("no Kubernetes release for this system: put {PROGRAMS:?} in KUBEBUILDER_ASSETS"),
+        _ => bail!("no Kubernetes release for this system: put {programs:?} in KUBEBUILDER_ASSETS"),
     };
-    from_release(step, &format!("{RELEASES}/v{VERSION}/bin/linux/{architecture}"))
+    from_release(step, &format!("{RELEASES}/v{VERSION}/bin/linux/{architecture}"), programs)
 }
 
-fn from_conda_forge(step: &Step, conda: &Path) -> Result<()> {
+fn from_conda_forge(step: &Step, conda: &Path, programs: &[&str]) -> Result<()> {
     let prefix = step.scratch.join("conda");
     let mut command = Command::new(conda);
     command.args(["create", "--yes", "--override-channels", "--channel", "conda-forge"]);
     command.arg("--prefix").arg(&prefix);
     command.args(["server", "client"].map(|part| format!("kubernetes-{part}={VERSION}")));
     step.run(&format!("Installing Kubernetes {VERSION} from conda-forge"), &mut command)?;
-    for name in PROGRAMS {
+    for name in programs {
         fs::copy(prefix.join("bin").join(name), step.output.join(name))
             .with_context(|| format!("conda-forge's packages lack {name}"))?;
     }
     Ok(())
 }
 
-fn from_release(step: &Step, release: &str) -> Result<()> {
+fn from_release(step: &Step, release: &str, programs: &[&str]) -> Result<()> {
     let curl = on_path("curl")
         .context("Kubernetes' programs are missing: install curl or micromamba to fetch them")?;
-    for name in PROGRAMS {
+    for name in programs {
         let (program, checksum) = (step.output.join(name), step.scratch.join("sha256"));
         let mut command = Command::new(&curl);
         command.args(["--fail", "--fail-early", "--location", "--silent", "--show-error"]);
@@ -126,11 +138,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache(folder.path().into());
 
-        let refused = cache.get("kubernetes", |step| from_release(step, &release("kubectl")));
+        let refused =
+            cache.get("kubernetes", |step| from_release(step, &release("kubectl"), &PROGRAMS));
         assert!(refused.unwrap_err().to_string().starts_with("kubectl has the checksum"));
         assert!(!folder.path().join("kubernetes").exists());
 
-        let entry = cache.get("kubernetes", |step| from_release(step, &release(""))).unwrap();
+        let entry =
+            cache.get("kubernetes", |step| from_release(step, &release(""), &PROGRAMS)).unwrap();
         for name in PROGRAMS {
             assert_eq!(fs::read_to_string(entry.join(name)).unwrap(), name);
             assert_eq!(fs::metadata(entry.join(name)).unwrap().permissions().mode() & 0o777, 0o755);

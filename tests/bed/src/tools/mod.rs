@@ -8,6 +8,7 @@ mod aso_manifest;
 mod cache;
 mod go;
 mod kubernetes;
+mod prometheus;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,8 @@ use sha2::{Digest, Sha256};
 pub use self::aso_manifest::{aso_groups, aso_manifest};
 use self::cache::Cache;
 use self::go::Module;
-pub use self::kubernetes::{Kubernetes, kubernetes};
+pub use self::kubernetes::{Kubernetes, kubeadm, kubernetes};
+pub use self::prometheus::promtool;
 use crate::manifest;
 
 const ASO: Module = Module { pins: "aso", path: "github.com/Azure/azure-service-operator/v2" };
