@@ -2,6 +2,7 @@
 
 mod aso;
 mod bed;
+mod bench;
 mod cargo;
 mod demo;
 mod generate;
@@ -29,6 +30,8 @@ enum Task {
     Generate(generate::Options),
     /// Keep a test bed up, and print its kubeconfig
     Bed(bed::Options),
+    /// Take a measurement of the release build
+    Bench(bench::Options),
     /// Build the clusterctl repository and the image
     Release(release::Options),
 }
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
         Task::Lint(options) => lint::run(&options),
         Task::Generate(options) => generate::run(&options),
         Task::Bed(options) => bed::run(&options),
+        Task::Bench(options) => bench::run(&options),
         Task::Release(options) => release::run(&options),
     };
     match outcome {
