@@ -29,6 +29,7 @@
 
 mod azure;
 mod cloud_provider;
+mod command;
 mod condition;
 mod estate;
 mod gate;
@@ -46,6 +47,7 @@ pub use capaso_bed::{AsoOptions, Options, Request, Workload};
 pub use simulated_azure::{Azure, Call, Credential, Lock, Method, Proof};
 
 pub use crate::cloud_provider::ForeignEdits;
+pub use crate::command::{Ran, unpack};
 pub use crate::condition::{Condition, condition};
 pub use crate::estate::Estate;
 pub use crate::gate::Gate;

@@ -17,6 +17,9 @@ pub(crate) static RUNTIME: LazyLock<Runtime> =
 static OFFLINE: LazyLock<Result<()>> = LazyLock::new(|| {
     Options::with_machines().fetch_tools()?;
     tools::clusterctl()?;
+    tools::promtool()?;
+    // Only one scenario needs it, and that one reports the error.
+    drop(tools::kubeadm());
     network::enter()
 });
 

@@ -219,10 +219,13 @@ impl Deref for World {
 impl Drop for World {
     fn drop(&mut self) {
         let Context { controller, bed, namespaces, is_bed_shared, .. } = &*self.context;
-        controller.kill();
         if std::thread::panicking() {
             eprintln!("capaso's log is {}", controller.log().display());
+            if let Err(error) = self.context.leave_evidence() {
+                eprintln!("No archive was written: {error:#}");
+            }
         }
+        controller.kill();
         if *is_bed_shared {
             shared::RUNTIME.spawn(pause_clusters(bed.clone(), namespaces.clone()));
         }
@@ -320,7 +323,7 @@ async fn pause_clusters(bed: Arc<Bed>, namespaces: Vec<String>) -> Result<()> {
     Ok(())
 }
 
-async fn run(command: Command) -> Output {
+pub(crate) async fn run(command: Command) -> Output {
     let mut command = tokio::process::Command::from(command);
     let output = command.stdin(std::process::Stdio::null()).kill_on_drop(true).output();
     match tokio::time::timeout(crate::wait::timeout(), output).await {

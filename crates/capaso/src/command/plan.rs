@@ -200,7 +200,12 @@ impl Args {
             let key = key_of(&document.object);
             let is_catalogue = key.kind == Kind::CONFIG_MAP
                 && *key.name == *capaso_translate::catalogue::CONFIG_MAP;
-            let groups = ["cluster.x-k8s.io", "controlplane.cluster.x-k8s.io", capaso_api::GROUP];
+            let groups = [
+                "cluster.x-k8s.io",
+                "bootstrap.cluster.x-k8s.io",
+                "controlplane.cluster.x-k8s.io",
+                capaso_api::GROUP,
+            ];
             groups.contains(&&*key.kind.group)
                 || key.kind.name.starts_with("Azure")
                 || is_aso(&key)

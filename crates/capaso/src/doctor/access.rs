@@ -1,6 +1,7 @@
 //! Who may do what: admission policies, roles, and CAPZ's webhooks.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use capaso_plan::Kind;
 use serde_json::Value;
@@ -35,9 +36,12 @@ fn holds(live: &Value, shipped: &Value) -> bool {
     }
 }
 
+/// Building them takes longer than all checks together.
+pub(super) static POLICIES: LazyLock<Vec<Value>> = LazyLock::new(capaso_api::policies);
+
 pub(super) fn policies(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {
-    let finding = |shipped: Value| {
-        let key = key_of(&shipped);
+    let finding = |shipped: &Value| {
+        let key = key_of(shipped);
         let (severity, problem) = match snapshot.stored(&key) {
             None => (Error, "is missing, so its rules are not enforced"),
             Some(live) if !holds(&live["spec"], &shipped["spec"]) => {
@@ -47,7 +51,7 @@ pub(super) fn policies(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {
         };
         Some(Finding::new(severity, format!("{} {} {problem}", key.kind.name, key.name), INSTALL))
     };
-    capaso_api::policies().into_iter().filter_map(finding).collect()
+    POLICIES.iter().filter_map(finding).collect()
 }
 
 pub(super) fn roles(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {

@@ -2,6 +2,8 @@
 
 mod access;
 mod clusters;
+#[cfg(test)]
+mod tests;
 mod versions;
 
 use capaso_plan::Kind;

@@ -45,10 +45,11 @@ pub(super) fn versions(Patient { snapshot, kubernetes, .. }: &Patient) -> Vec<Fi
         findings.push(Finding::new(Error, "Cluster API's v1beta2 is not served", remedy));
     }
     let (mut missing, mut foreign) = (Vec::new(), Vec::new());
-    for crd in capaso_api::crds() {
-        let (kind, name) = (crd.spec.names.kind, crd.metadata.name.unwrap_or_default());
-        let live = snapshot.stored(&CRD.key("", &name));
-        if !snapshot.serves(&Kind::parse(capaso_api::API_VERSION, &kind), "v1beta1") {
+    for kind in capaso_api::KINDS {
+        let whole = Kind::of(capaso_api::GROUP, kind);
+        let name = snapshot.served.as_ref().and_then(|served| served.crd_name(&whole));
+        let live = name.and_then(|name| snapshot.stored(&CRD.key("", &name)));
+        if !snapshot.serves(&whole, "v1beta1") {
             missing.push(kind);
         } else if live
             .is_some_and(|it| it["metadata"]["labels"]["cluster.x-k8s.io/v1beta2"].is_null())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 /// A digest (FNV-1a) of a field's path. If two collide, an error names the wrong line.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Path(u32);
 
 impl Path {
@@ -24,7 +24,8 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    pub(super) fn new(table: Vec<(Path, u32)>) -> Self {
+    pub(super) fn new(mut table: Vec<(Path, u32)>) -> Self {
+        table.sort_unstable();
         Self { table: table.into(), of_template: false }
     }
 
@@ -36,7 +37,9 @@ impl Lines {
         // A key may have dots of its own, so a miss does not end the search.
         let lines = steps.filter_map(|step| {
             path = path.child(step);
-            self.table.iter().rfind(|(known, _)| *known == path)
+            // Of a key that stands twice, the later counts.
+            let up_to = self.table.partition_point(|(known, _)| *known <= path);
+            self.table[..up_to].last().filter(|(known, _)| *known == path)
         });
         lines.last().map(|(_, line)| *line as usize)
     }

@@ -235,7 +235,7 @@ impl<'a> Reader<'a> {
 
 /// Does what happens on the way to the API server's store: a null field is dropped, and `3.0`
 /// becomes `3`.
-fn normalize(value: &mut Value) {
+pub(crate) fn normalize(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());

@@ -83,6 +83,7 @@ pub(super) fn parse(text: &str, first_line: usize, tree: Tree) -> Result<Option<
 fn hint(line: &str) -> Option<&'static str> {
     Some(match line {
         _ if line.starts_with("```") => "; remove the Markdown fence",
+        _ if line.trim_start().starts_with("//") => "; remove the // comment",
         _ if line.contains('\u{a0}') => {
             "; replace the no-break space here or just above with a plain one"
         }

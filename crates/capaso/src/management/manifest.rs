@@ -52,7 +52,9 @@ pub fn cluster_of(manifest: &Value) -> Option<Key> {
         kind if kind.group == Kind::CLUSTER.group => &manifest["spec"]["clusterName"],
         _ => &metadata["labels"][keys::CLUSTER_NAME],
     };
-    Some(Kind::CLUSTER.key(text(&metadata["namespace"]), name.as_str()?))
+    let named = name.as_str().map(|name| Kind::CLUSTER.key(text(&metadata["namespace"]), name));
+    // A machine template has only the owner reference.
+    named.or_else(|| owners_of(manifest).find(|owner| owner.kind == Kind::CLUSTER))
 }
 
 /// The control plane and infrastructure that a Cluster, MachinePool or Machine refers to.

@@ -229,7 +229,7 @@ impl Reader {
                 Answer::Found(object) if is_converted => self.snapshot.put_as_written(object),
                 Answer::Found(object) => self.keep(&key.kind, object),
                 Answer::Forbidden if !is_converted => {
-                    drop(self.snapshot.forbidden.insert(key.kind.clone()))
+                    self.snapshot.forbidden.insert(key.kind.clone());
                 }
                 _ => {}
             }

@@ -19,7 +19,10 @@ pub const TOPOLOGY_POOL: &str = "topology.cluster.x-k8s.io/pool-name";
 
 pub const CLONED_FROM_NAME: &str = "cluster.x-k8s.io/cloned-from-name";
 pub const CLONED_FROM_KIND: &str = "cluster.x-k8s.io/cloned-from-groupkind";
-pub const AUTOSCALER_MIN_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
+pub const AUTOSCALER_BOUNDS: [&str; 2] = [
+    "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size",
+    "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size",
+];
 
 /// The labels that say for which part of its cluster an object stands.
 pub fn member_labels(kind: &Kind) -> &'static [&'static str] {

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::kinds;
+use crate::input;
 
 /// The key under which an object would be stored.
 pub fn key(object: &Value) -> Key {
@@ -45,15 +46,9 @@ pub fn as_stored(object: &Value) -> Value {
     without_nulls(stored)
 }
 
-pub(super) fn without_nulls(value: Value) -> Value {
-    match value {
-        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
-        Value::Object(fields) => {
-            let set = fields.into_iter().filter(|(_, field)| !field.is_null());
-            set.map(|(name, field)| (name, without_nulls(field))).collect()
-        }
-        other => other,
-    }
+pub(super) fn without_nulls(mut value: Value) -> Value {
+    input::normalize(&mut value);
+    value
 }
 
 /// The key of what a reference leads to, in the form of either version of Cluster API.

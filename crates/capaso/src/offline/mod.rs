@@ -18,7 +18,7 @@ pub mod topology;
 use std::collections::HashSet;
 
 use capaso_api::capi::{ClusterSpec, MachinePoolSpec};
-use capaso_plan::{Key, Kind, Object, Observed, Plan, Problem, Severity, keys, manifest};
+use capaso_plan::{Intent, Key, Kind, Object, Observed, Plan, Problem, Severity, keys, manifest};
 use serde_json::Value;
 
 pub use self::link::{Link, as_stored, key, links, place};
@@ -214,6 +214,10 @@ fn objects(
 
 fn conditions(seen: &Observed, plan: Plan, say: &mut dyn FnMut(bool, &str)) {
     let mut problems: Vec<_> = plan.conditions.into_iter().filter_map(|(_, it)| it.err()).collect();
+    problems.extend(plan.entries.into_iter().filter_map(|entry| match entry.intent {
+        Intent::Hold(why) if why.severity == Severity::Error => Some(why),
+        _ => None,
+    }));
     let side = plan.side_conditions.into_iter().filter_map(|(_, it)| it.err());
     problems.extend(side.filter(|problem| problem.reason == "UnknownRegion"));
     plan.events

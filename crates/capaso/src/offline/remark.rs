@@ -61,7 +61,10 @@ impl Remark {
     pub(super) fn new(is_error: bool, place: &Place, key: &Key, message: &str) -> Self {
         let text =
             format!("{}: {} {}: {message}", place.of_field(message), key.kind.name, key.name);
-        Self { is_error, text }
+        // A name may hold a line break or a terminal's escape code.
+        let shown =
+            |it: char| if it.is_control() { it.escape_default().to_string() } else { it.into() };
+        Self { is_error, text: text.chars().map(shown).collect() }
     }
 }
 

@@ -91,7 +91,8 @@ impl<'a> Replicas<'a> {
 
 /// What Cluster API makes of replicas that are left out.
 pub(super) fn default_count(metadata: &Value) -> u64 {
-    let least = metadata["annotations"][kinds::AUTOSCALER_MIN_SIZE].as_str();
+    let [least, most] = kinds::AUTOSCALER_BOUNDS.map(|it| metadata["annotations"][it].as_str());
+    let least = most.and(least);
     least.and_then(|it| it.parse().ok()).unwrap_or(1).min(MAX_REPLICAS)
 }
 

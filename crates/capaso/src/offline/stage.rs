@@ -253,15 +253,21 @@ fn has_replicas(kind: &Kind) -> bool {
     *kind == kinds::MACHINE_DEPLOYMENT || kind.group == kinds::CONTROL_PLANES
 }
 
-/// Takes from an object what tells of a running VM, and gives it the placeholder for bootstrap
-/// data. Returns the Secret for that.
+/// Takes from an object what tells of a running VM, and gives it Cluster API's defaults and the
+/// placeholder for bootstrap data. Returns the Secret for that.
 fn as_new(key: &Key, object: &mut Value) -> Option<Value> {
     if let Some(cluster) = link::cluster_of(object).map(Value::from) {
         link::label(object, keys::CLUSTER_NAME, &cluster);
     }
     let machine: &[&str] = match &*key.kind.name {
         "Machine" => &["spec", "bootstrap"],
-        "MachinePool" => &["spec", "template", "spec", "bootstrap"],
+        "MachinePool" => {
+            if object["spec"]["replicas"].is_null() {
+                let replicas = replicas::default_count(&object["metadata"]);
+                link::set(object, &["spec", "replicas"], replicas.into());
+            }
+            &["spec", "template", "spec", "bootstrap"]
+        }
         "AzureMachine" | "AzureMachinePool" => {
             object["spec"].as_object_mut()?.retain(|field, _| !field.starts_with("providerID"));
             return None;

@@ -109,13 +109,12 @@ fn others(rehearsal: &Rehearsal) -> Vec<Other> {
     let other = |key: &Key| {
         let (before, after) = (rehearsal.before.stored(key), rehearsal.after().stored(key));
         let is_hidden = rehearsal.before.forbidden.contains(&key.kind);
+        let is_users = rehearsal.given.contains(key) || rehearsal.assumed.contains(key);
         let action = match (before, after) {
-            (None, Some(_)) if !is_hidden => Action::Create,
+            (None, Some(_)) if !is_hidden && !is_users => Action::Create,
             (Some(_), None) if key.kind != Kind::SECRET => Action::Delete,
             (Some(before), Some(after))
-                if before["data"] != after["data"]
-                    && !rehearsal.given.contains(key)
-                    && !has_unknown(rehearsal, key) =>
+                if before["data"] != after["data"] && !is_users && !has_unknown(rehearsal, key) =>
             {
                 Action::Update
             }

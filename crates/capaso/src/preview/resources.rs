@@ -81,7 +81,8 @@ fn resource(rehearsal: &Rehearsal, pair: &Pair) -> Option<Resource> {
         (_, Some(container)) if !exists => {
             if Some(container) != id {
                 let whose = if ownership == Ownership::Brought { "brought, but it " } else { "" };
-                remark = Some(format!("{whose}goes with {}", container.name()));
+                let collection = container.as_str().rsplit('/').nth(1).unwrap_or_default();
+                remark = Some(format!("{whose}goes with {collection}/{}", container.name()));
             }
             (Action::Delete, Vec::new())
         }

@@ -70,16 +70,35 @@ fn bootstrap(server: &mut Server, key: &Key, object: &Value) {
     if !(is_pool || key.kind == MACHINE) || config.is_null() || !given.is_null() {
         return;
     }
-    let metadata = json!({"namespace": key.namespace, "name": config["name"]});
-    let data = json!({"value": BASE64_STANDARD.encode(UNKNOWN)});
+    let group = config["apiGroup"]
+        .as_str()
+        .map_or_else(|| text(&config["apiVersion"]).to_owned(), |it| format!("{it}/"));
+    let config =
+        Kind::parse(&group, text(&config["kind"])).key(&key.namespace, text(&config["name"]));
+    let data =
+        bootstrap_data(server.objects.stored(&config).map_or(&Value::Null, |it| &it["spec"]));
+    let secret = Kind::SECRET.key(&key.namespace, &format!("{}-bootstrap-data", key.name));
+    let metadata = json!({"namespace": secret.namespace, "name": secret.name});
+    let data = json!({"value": BASE64_STANDARD.encode(data)});
     server
         .create(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data}));
-    server.link(&Kind::SECRET.key(&key.namespace, text(&config["name"])), object);
-    let machine = json!({"bootstrap": {"dataSecretName": config["name"]}});
-    server.merge(
-        key,
-        &json!({"spec": if is_pool { json!({"template": {"spec": machine}}) } else { machine }}),
-    );
+    server.link(&secret, object);
+    let machine = json!({"bootstrap": {"dataSecretName": secret.name}});
+    let spec = if is_pool { json!({"template": {"spec": machine}}) } else { machine };
+    server.merge(key, &json!({"spec": spec}));
+}
+
+/// As much as capaso reads, for a machine that joins AKS, of what a KubeadmConfig or its template gives.
+fn bootstrap_data(config: &Value) -> String {
+    let config = config.pointer("/template/spec").unwrap_or(config);
+    let join = json!({
+        "kind": "JoinConfiguration",
+        "nodeRegistration": config["joinConfiguration"]["nodeRegistration"],
+        "discovery": {"bootstrapToken": {"token": UNKNOWN, "apiServerEndpoint": UNKNOWN}},
+    });
+    format!(
+        "write_files:\n- path: /run/kubeadm/kubeadm-join-config.yaml\n  content: |\n    {join}\n"
+    )
 }
 
 /// Makes a Machine for each of a pool's infrastructure machines that has none.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use capaso_plan::{Key, Kind, View};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::cluster_api::{self, MACHINE};
 use super::server::Server;
@@ -68,6 +68,9 @@ pub(super) fn users_of_templates(objects: &Snapshot, given: &BTreeSet<Key>) -> V
 /// Adds the machines that are missing, or else removes those that are not wanted.
 pub(super) fn roll(server: &mut Server, before: &Snapshot, cluster: &Key, object: &Value) {
     let Some(group) = Group::of(object) else { return };
+    if let Some(owner) = server.objects.stored(cluster).cloned() {
+        server.link(&group.template, &owner);
+    }
     let objects = &server.objects;
     let cluster_object = objects.stored(cluster).filter(|it| !is_deleting(it));
     let infrastructure = cluster_object.and_then(|it| objects.stored(&references(it).pop()?));
@@ -114,12 +117,12 @@ pub(super) fn roll(server: &mut Server, before: &Snapshot, cluster: &Key, object
             (0..).map(name).filter(is_free).take(wanted - current.len()).collect();
         for name in names {
             let zone = emptiest_zone(&infrastructure, &zones);
-            let [machine, clone, bootstrap] = replicas.machine(&template, &name, zone.as_str());
-            for made in [&bootstrap, &clone, &machine] {
-                if server.objects.stored(&key_of(made)).is_none() {
-                    server.create(super::apply::merge(None, made));
-                }
-            }
+            let [mut machine, clone, _] = replicas.machine(&template, &name, zone.as_str());
+            let bootstrap = object.pointer("/spec/template/spec/bootstrap").cloned();
+            machine["spec"]["bootstrap"] =
+                bootstrap.unwrap_or_else(|| json!({"configRef": {"name": name}}));
+            server.create(clone);
+            server.create(machine.clone());
             server.link(&key_of(&machine), group.object);
             zones.push(zone);
         }

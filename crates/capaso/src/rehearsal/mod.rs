@@ -13,6 +13,8 @@ mod apply;
 mod aso;
 mod azure;
 mod cluster_api;
+#[cfg(test)]
+pub mod example;
 mod machines;
 mod server;
 mod topology;
@@ -51,6 +53,8 @@ pub struct Rehearsal {
     pub given: BTreeSet<Key>,
     /// The controller's writes, in order, each once.
     pub writes: Vec<(&'static str, Key)>,
+    /// The manifests with which the controller created ASO objects.
+    pub created: Vec<Value>,
     /// The controller's events, each with its owner.
     pub events: Vec<(Key, Event)>,
     /// Identities and Secrets that could not be seen, and were taken to exist.
@@ -74,6 +78,7 @@ impl Rehearsal {
             clusters: BTreeSet::new(),
             given: BTreeSet::new(),
             writes: Vec::new(),
+            created: Vec::new(),
             events: Vec::new(),
             assumed: Vec::new(),
             obstacles: Vec::new(),
@@ -223,6 +228,11 @@ impl Rehearsal {
         match &write.action {
             Action::Delete { .. } => cluster_api::delete(&mut self.server, &write.key),
             _ => self.server.write(write),
+        }
+        if let Action::Create(manifest) = &write.action
+            && is_aso(&write.key)
+        {
+            self.created.push(manifest.clone());
         }
         // Adoption makes a Cluster.
         if write.key.kind == Kind::CLUSTER {

@@ -38,7 +38,7 @@ pub fn of_trees(roots: &[Node]) -> String {
             State::Waiting | State::Deleting => "waiting",
             State::Blocked | State::Failed => "failed",
         };
-        let state = format!("{:?} {}", node.state, node.reason);
+        let state = format!("{:?} {}", node.state, node.reason.trim_start_matches("Failed"));
         chart += &format!(
             "{}:::{class}\n",
             shape(count, &[&node.kind, &node.name, state.trim_end(), &node.marks()])

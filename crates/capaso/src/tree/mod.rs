@@ -5,6 +5,8 @@ pub mod mermaid;
 mod ownership;
 pub mod print;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -108,7 +108,12 @@ fn what_does_not_fit_a_config_map_is_refused_until_it_is_narrowed() {
     assert_eq!(narrowed.matches("Standard_X").count(), 2 * 11);
     shell.run("catalogue -f many.json -l eastus").fails(2, "the input has nothing of eastus");
     shell.run("catalogue -f many.json -s D2").fails(2, "--size: no size starts like that");
-    for (input, words) in [("[]", "lists no VM size"), ("ResourceType  Locations", "<stdin>:1: ")] {
+    for (input, words) in [
+        ("[]", "lists no VM size"),
+        ("ResourceType  Locations", "<stdin>:1: "),
+        (&listing().replace("vCPUs", "CPUs"), "Standard_X1 lacks the capability vCPUs"),
+        (&listing().replace("_X1", ",X1"), "\"Standard,X1\" is not the name of a size"),
+    ] {
         shell.pipe(input, "catalogue -f -", &[]).fails(2, words);
     }
 }

@@ -329,3 +329,11 @@ fn a_slip_in_one_of_cluster_apis_objects_is_named_there() {
     let line = line_of(&manifest, "'2'");
     shell.pipe(&manifest, "render -f -", &[]).fails(1, &format!("<stdin>:{line}: MachinePool "));
 }
+
+#[test]
+fn a_remark_stays_on_one_line() {
+    let manifest = edited(&text("minimal"), "mode: System", "\"a\\nb\\e\": 1\n  mode: System");
+    Shell::with(&[])
+        .pipe(&manifest, "validate -f -", &[])
+        .fails(1, r"spec.a\nb\u{1b}: is not a known");
+}

@@ -9,13 +9,17 @@ use crate::fixture::{AZURE_CLUSTER, CONTROL_PLANE, Fixture, IDENTITY, POOL};
 use crate::view::{Memory, Secrets, permissive, secrets_of};
 
 const CLUSTER: &str = "AzureManagedCluster";
-const KINDS: [&str; 5] = [CONTROL_PLANE, POOL, CLUSTER, IDENTITY, AZURE_CLUSTER];
+const MACHINE: &str = "AzureMachine";
+const VM_POOL: &str = "AzureMachinePool";
+const KINDS: [&str; 7] = [CONTROL_PLANE, POOL, CLUSTER, IDENTITY, AZURE_CLUSTER, MACHINE, VM_POOL];
 
 const WRITTEN: &str = "the controller writes it";
+const PER_VM: &str = "each VM has its own role assignment, whose name is derived";
+const PACE: &str = "it shows only in a rollout";
 const REFERENCE: &str = "a name and a namespace say which identity is meant";
 
 /// The fields that rightly change nothing in Azure.
-const WITHOUT_EFFECT: [(&str, &str, &str); 13] = [
+const WITHOUT_EFFECT: [(&str, &str, &str); 24] = [
     (CLUSTER, "controlPlaneEndpoint.host", WRITTEN),
     (CLUSTER, "controlPlaneEndpoint.port", WRITTEN),
     (CONTROL_PLANE, "controlPlaneEndpoint.host", WRITTEN),
@@ -29,6 +33,17 @@ const WITHOUT_EFFECT: [(&str, &str, &str); 13] = [
     (CONTROL_PLANE, "identityRef.uid", REFERENCE),
     (IDENTITY, "resourceID", "ASO picks a managed identity by its client ID"),
     (IDENTITY, "userAssignedIdentityCredentialsCloudType", "ASO has one cloud for a credential"),
+    (MACHINE, "osDisk.diffDiskSettings.option", "it has one value"),
+    (VM_POOL, "template.osDisk.diffDiskSettings.option", "it has one value"),
+    (VM_POOL, "orchestrationMode", "every scale set is Flexible"),
+    (VM_POOL, "providerID", WRITTEN),
+    (VM_POOL, "roleAssignmentName", PER_VM),
+    (VM_POOL, "systemAssignedIdentityRole.name", PER_VM),
+    (VM_POOL, "providerIDList", WRITTEN),
+    (VM_POOL, "strategy.type", "it has one value"),
+    (VM_POOL, "strategy.rollingUpdate.deletePolicy", PACE),
+    (VM_POOL, "strategy.rollingUpdate.maxSurge", PACE),
+    (VM_POOL, "strategy.rollingUpdate.maxUnavailable", PACE),
 ];
 
 const BY_NAME: &str = "CAPZ writes it, and goes by the name";

@@ -12,7 +12,7 @@ pub const AZURE_CLUSTER: &str = "AzureCluster";
 pub const IDENTITY: &str = "AzureClusterIdentity";
 
 /// The files that describe whole clusters.
-pub const CLUSTERS: [&str; 11] = [
+pub const CLUSTERS: [&str; 14] = [
     "minimal",
     "control-plane",
     "alternatives",
@@ -24,6 +24,9 @@ pub const CLUSTERS: [&str; 11] = [
     "network-public",
     "network-private",
     "network-ipv6",
+    "machines",
+    "machines-no-zones",
+    "machine-pools",
 ];
 
 pub fn path(name: &str) -> PathBuf {

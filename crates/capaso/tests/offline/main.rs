@@ -1,8 +1,9 @@
-//! The classic AKS API from manifest to ASO object, with no server.
+//! From manifest to ASO object, and the commands, with no server.
 //!
 //! After a deliberate change of the output, run with `INSTA_UPDATE=always` and review the diff.
 
 mod catalogue;
+mod collect;
 mod command;
 mod fields;
 mod fixture;
@@ -10,6 +11,8 @@ mod identity;
 mod movable;
 mod mutation;
 mod network;
+mod plan;
+mod reasons;
 mod rendering;
 mod templates;
 mod topology;

@@ -143,6 +143,46 @@ fn no_mutation_of_a_fixture_panics() {
     });
 }
 
+#[test]
+fn no_mutation_of_a_class_or_its_cluster_panics() {
+    let class = Fixture::load("class");
+    never_panics(150, mutations(), |mutations| {
+        let mut fixture = class.clone();
+        mutate(fixture.documents.iter_mut().map(|it| &mut it.object).collect(), &mutations);
+        fixture.render();
+    });
+}
+
+#[test]
+fn no_damage_to_the_text_of_a_file_panics() {
+    let pieces = [
+        "{{",
+        "}}",
+        "(",
+        "-",
+        "é",
+        "\"",
+        "$",
+        "\n",
+        "\n---\n",
+        "*machines",
+        "&a ",
+        "<<: ",
+        "[",
+        "? ",
+    ];
+    let text = std::fs::read_to_string(crate::fixture::path("class")).unwrap();
+    let damage = proptest::collection::vec((0..text.len(), 0..pieces.len()), 1..3);
+    never_panics(150, damage, |mut damage| {
+        let mut text = text.clone();
+        damage.sort_unstable();
+        damage.into_iter().rev().for_each(|(at, piece)| text.insert_str(at, pieces[piece]));
+        if let Ok(documents) = capaso::input::read_from("class", text.as_bytes()) {
+            Fixture { name: "class".to_owned(), documents }.render();
+        }
+    });
+}
+
 /// The ASO objects of a fixture as they are once Azure has them, with their specs for statuses.
 fn running(fixture: &Fixture) -> Vec<Value> {
     let memory = Memory::of(fixture);

@@ -88,6 +88,7 @@ fn replicas_that_cannot_be_made_are_explained() {
     let lost = json!({"template": {"spec": {"infrastructureRef": {"name": "lost"}}}});
     let disk = json!({"diffDiskSettings": {"option": "Local", "placement": "NvmeDisk"}});
     let broken = json!({"template": {"spec": {"osDisk": disk}}});
+    let keyless = json!({"template": {"spec": {"sshPublicKey": "bm8="}}});
     let unknown = json!({"template": {"spec": {"vmSize": "Standard_Z9"}}});
     for (fixture, words) in [
         (
@@ -98,6 +99,7 @@ fn replicas_that_cannot_be_made_are_explained() {
             expanded().with("MachineDeployment", lost),
             "AzureMachineTemplate default/lost is not in the input",
         ),
+        (expanded().with("AzureMachineTemplate", keyless), "spec.sshPublicKey: "),
         // Once for the template, and not for each of its three machines.
         (expanded().with("AzureMachineTemplate", broken), "ASO cannot express NvmeDisk"),
         (

@@ -7,7 +7,7 @@ use capaso::offline::as_stored;
 use capaso_plan::{
     Content, Key, Kind, Object, Observed, Plan, Problem, SecretData, Store, Term, View, keys,
 };
-use capaso_translate::{Settings, classic, self_managed};
+use capaso_translate::{Settings, classic, machine_pools, self_managed};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -64,7 +64,11 @@ impl Memory {
     /// The translation of every owner, control planes first.
     pub fn plans(&self, settings: &Settings) -> Vec<Result<Plan, Problem>> {
         let mut plans = Vec::new();
-        for provider in classic(settings).into_iter().chain(self_managed(settings)) {
+        for provider in classic(settings)
+            .into_iter()
+            .chain(self_managed(settings))
+            .chain(machine_pools(settings))
+        {
             for owner in self.objects(&provider.kind()) {
                 let seen = Observed::new(&*provider, self, owner, Timestamp::UNIX_EPOCH);
                 plans.push(provider.translate(&seen));

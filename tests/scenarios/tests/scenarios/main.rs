@@ -1,9 +1,11 @@
 //! capaso's scenarios. They are one program so that they can share one bed.
 
 mod admission;
+mod aks_nodes;
 mod aso_native;
 mod bed;
 mod cluster_class;
+mod commands;
 mod controller;
 mod deletion;
 mod existing;

@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let name =
             if path.as_os_str() == "-" { "<stdin>".to_owned() } else { path.display().to_string() };
         let text = input::text(path).with_context(|| format!("cannot read {name}"))?;
-        offers.add(&text).map_err(|(line, why)| anyhow::anyhow!("{name}:{line}: {why}"))?;
+        offers.add(&name, &text)?;
     }
     ensure!(
         !offers.regions.is_empty(),

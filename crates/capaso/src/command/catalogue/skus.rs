@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::{Result, anyhow};
 use capaso_translate::catalogue::region_name;
 use serde::{Deserialize, Deserializer};
 
@@ -45,19 +46,17 @@ pub fn zones(region: &BTreeMap<String, Offer>) -> BTreeSet<String> {
 }
 
 impl Offers {
-    /// Takes the lists that follow each other in `text`, or tells the line and what is wrong there.
-    pub fn add(&mut self, text: &str) -> Result<(), (usize, String)> {
+    /// Takes the lists that follow each other in `text`, which is from `file`.
+    pub fn add(&mut self, file: &str, text: &str) -> Result<()> {
+        const REMEDY: &str = "give what `az vm list-skus --output json` prints, without --query";
         for list in serde_json::Deserializer::from_str(text).into_iter::<Vec<Sku>>() {
             let list = list.map_err(|error| {
                 let message = error.to_string();
                 let why = message.split(" at line ").next().unwrap_or_default();
-                (
-                    error.line(),
-                    format!(
-                        "{why}; give what `az vm list-skus --output json` prints, without --query"
-                    ),
-                )
+                anyhow!("{file}:{}: {why}; {REMEDY}", error.line())
             })?;
+            let mut sizes = list.iter().filter(|sku| sku.is_size());
+            sizes.try_for_each(Sku::check).map_err(|why| anyhow!("{file}: {why}; {REMEDY}"))?;
             list.iter().for_each(|sku| self.add_sku(sku));
         }
         Ok(())
@@ -70,7 +69,7 @@ impl Offers {
             self.fault_domains
                 .extend(regions.filter_map(|region| Some((region, count?.to_owned()))));
         }
-        if !sku.resource_type.eq_ignore_ascii_case("virtualMachines") {
+        if !sku.is_size() {
             return;
         }
         let cells = SIZE_COLUMNS.map(|(_, (name, cell))| {
@@ -99,6 +98,26 @@ impl Offers {
                 .or_default();
             offer.zones.extend(info.zones.iter().filter(is_open).cloned());
             offer.ultra_disk_zones.extend(ultra.filter(is_open).cloned());
+        }
+    }
+}
+
+impl Sku {
+    fn is_size(&self) -> bool {
+        self.resource_type.eq_ignore_ascii_case("virtualMachines")
+    }
+
+    /// Refuses a size that Azure cannot have listed like that.
+    fn check(&self) -> Result<(), String> {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || "_-.".contains(it);
+        let regions = self.location_info.iter().map(|it| region_name(&it.location));
+        let mut names = regions.chain([self.name.clone()]);
+        if let Some(odd) = names.find(|it| it.is_empty() || !it.chars().all(is_plain)) {
+            return Err(format!("{odd:?} is not the name of a size or region"));
+        }
+        match ["vCPUs", "MemoryGB"].iter().find(|it| capability(&self.capabilities, it).is_none()) {
+            Some(absent) => Err(format!("{} lacks the capability {absent}", self.name)),
+            None => Ok(()),
         }
     }
 }

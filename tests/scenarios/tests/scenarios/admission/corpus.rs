@@ -5,11 +5,14 @@ use serde_json::{Value, json};
 
 use super::{judges::Write, spec_path, text};
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 8] = [
     include_str!("aso_managed.yaml"),
+    include_str!("cluster.yaml"),
     include_str!("control_plane.yaml"),
     include_str!("identity.yaml"),
+    include_str!("machine.yaml"),
     include_str!("machine_pool.yaml"),
+    include_str!("pool.yaml"),
     include_str!("templates.yaml"),
 ];
 
@@ -20,7 +23,9 @@ pub fn corpus() -> (Vec<Write>, Vec<Refusal>) {
     let mut cases = Vec::new();
     for file in FILES.iter().flat_map(|text| manifest::parse(text).unwrap()) {
         let kind = text(&file["base"]["kind"]);
-        let has_template = kind != "AzureClusterIdentity" && !kind.ends_with("Template");
+        let has_template = kind != "AzureClusterIdentity"
+            && !kind.starts_with("AzureMachinePool")
+            && !kind.ends_with("Template");
         for (name, case) in file["cases"].as_object().unwrap() {
             let mut old = case.get("old").map(|patch| patched(&file["base"], patch));
             if let Some(spec) = case.get("oldSpec") {
@@ -62,7 +67,9 @@ fn patched(object: &Value, patch: &Value) -> Value {
 fn template(object: &Value) -> Value {
     let mut spec = object["spec"].clone();
     for field in ["controlPlaneEndpoint", "dnsPrefix", "nodeResourceGroupName", "sshPublicKey"] {
-        spec.as_object_mut().unwrap().remove(field);
+        if object["kind"] != "AzureMachine" {
+            spec.as_object_mut().unwrap().remove(field);
+        }
     }
     if let Some(Value::Object(member)) = spec.get_mut("fleetsMember") {
         member.remove("name");

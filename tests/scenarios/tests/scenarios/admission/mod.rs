@@ -1,6 +1,7 @@
 //! A real API server and `capaso validate` agree on what is refused, and say why.
 
 mod corpus;
+mod frozen;
 mod judges;
 mod recorded;
 
@@ -59,7 +60,9 @@ fn the_corpus_breaks_every_rule() {
             rules.push(format!("{root}{}: {}", text(&rule["fieldPath"]), text(&rule["message"])));
         }
     }
-    for policy in shipped("manifests/policies") {
+    // The policy for frozen ASO objects has a scenario of its own.
+    let is_for_a_kind = |it: &Value| it["metadata"]["name"] != "capaso-aso-frozen-objects";
+    for policy in shipped("manifests/policies").into_iter().filter(is_for_a_kind) {
         let validations = list(&policy["spec"]["validations"]);
         rules.extend(validations.iter().map(|rule| text(&rule["message"]).to_owned()));
     }

@@ -17,7 +17,7 @@ const CONDITION: &str =
 const HELD: &str = "the controller holds the deletion instead, so that pruning everything finishes";
 
 /// The recorded writes that get the opposite verdict at admission, and why.
-const DIFFERENCES: [(&str, &str); 17] = [
+const DIFFERENCES: [(&str, &str); 26] = [
     ("cp create: ssh key not base64", CONDITION),
     ("cp create: label names a missing Cluster", CONDITION),
     ("cp create: two pod CIDRs", CONDITION),
@@ -35,12 +35,26 @@ const DIFFERENCES: [(&str, &str); 17] = [
     ("cp create: dnsServiceIP ends in .11", "AKS takes other addresses too"),
     ("cp update: nothing changes, extension has a scope", "an unchanged spec is never refused"),
     ("pool update: Windows pool becomes System", "AKS refuses it"),
+    ("AzureCluster: extendedLocation with its gate off", "edge zones need no gate"),
+    ("AzureCluster: cloudProviderConfigOverrides on create", "CAPZ takes a creation for a change"),
+    ("AzureClusterTemplate: no subnets", "CAPZ refuses its own defaults"),
+    ("AzureClusterTemplate: only a cluster subnet", "an AzureCluster may have just that"),
+    ("AzureMachine: no cluster label", CONDITION),
+    ("AzureMachine: SSH key not base64", CONDITION),
+    ("AzureMachine: SSH key bm90IGEga2V5", CONDITION),
+    ("AzureMachinePool: SSH key bm90IGEga2V5", CONDITION),
+    ("AzureMachinePool: Flexible on 1.25", CONDITION),
 ];
 
 const CRASHES: [&str; 3] = ["could not be checked", "resulted in error", "evaluating rule"];
 
 /// The command has the parser that the server lacks, so there it agrees with CAPZ.
-const PARSED_BY_THE_COMMAND: &str = "cp create: ssh key not base64";
+const PARSED_BY_THE_COMMAND: [&str; 4] = [
+    "cp create: ssh key not base64",
+    "AzureMachine: SSH key not base64",
+    "AzureMachine: SSH key bm90IGEga2V5",
+    "AzureMachinePool: SSH key bm90IGEga2V5",
+];
 
 #[tokio::test]
 async fn the_server_agrees_with_capz_apart_from_the_listed_differences() {
@@ -52,8 +66,10 @@ async fn the_server_agrees_with_capz_apart_from_the_listed_differences() {
 #[test]
 fn the_command_agrees_with_capz_apart_from_the_listed_differences() {
     if let Some((writes, mut allowed)) = recorded() {
-        allowed[writes.iter().position(|write| write.name == PARSED_BY_THE_COMMAND).unwrap()] =
-            false;
+        for (write, allowed) in writes.iter().zip(&mut allowed) {
+            let is_beyond_aso = write.new.to_string().contains("NvmeDisk");
+            *allowed &= !is_beyond_aso && !PARSED_BY_THE_COMMAND.contains(&write.name.as_str());
+        }
         assert_verdicts(&writes, &allowed, judges::command(&writes));
     }
 }
@@ -71,7 +87,9 @@ fn recorded() -> Option<(Vec<Write>, Vec<bool>)> {
 
     // No rule reads other objects, so a line's `context` is left out.
     let (mut cases, mut differences) = (Vec::new(), 0);
-    for line in fs::read_to_string(folder.join("admission-aks.jsonl")).unwrap().lines() {
+    let files = ["admission-aks.jsonl", "admission-self.jsonl"]
+        .map(|name| fs::read_to_string(folder.join(name)).unwrap());
+    for line in files.iter().flat_map(|text| text.lines()) {
         let line: Value = serde_json::from_str(line).unwrap();
         let (name, old) = (text(&line["name"]).to_owned(), line.get("old").cloned());
         let differs = DIFFERENCES.iter().any(|(listed, _)| *listed == name);
@@ -90,7 +108,7 @@ fn recorded() -> Option<(Vec<Write>, Vec<bool>)> {
 
     for case in fs::read_dir(&folder).unwrap().map(Result::unwrap) {
         let name = case.file_name().into_string().unwrap();
-        if name.starts_with("aks-") {
+        if name.starts_with("aks-") || name.starts_with("self-") {
             let objects = manifest::read(&case.path().join("input.yaml")).unwrap();
             for new in objects.into_iter().filter(is_served) {
                 cases.push((Write { name: name.clone(), old: None, new }, true));

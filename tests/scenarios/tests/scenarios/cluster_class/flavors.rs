@@ -3,8 +3,8 @@
 use std::fs;
 
 use capaso_bed::repository;
-use capaso_scenarios::{ASO_POOL, Method, World, condition, upstream};
-use serde_json::json;
+use capaso_scenarios::{ASO_POOL, Method, SSH_KEY, World, condition, text, upstream};
+use serde_json::{Value, json};
 
 use super::topology::{Api, Topology, flavor, prepare, until_at_rest};
 
@@ -71,6 +71,7 @@ async fn a_first_cluster_comes_from_clusterctl_and_its_mistakes_can_be_mended(ap
 
 /// What `clusterctl generate cluster` prints, from a repository that holds the flavors.
 async fn generate(world: &World, flavor: &str) -> String {
+    world.set("AZURE_CONTROL_PLANE_MACHINE_TYPE", "Standard_D2s_v3");
     let folder = tempfile::tempdir().unwrap();
     let release = folder.path().join("infrastructure-capaso/v0.1.0");
     fs::create_dir_all(&release).unwrap();
@@ -85,6 +86,7 @@ async fn generate(world: &World, flavor: &str) -> String {
     for name in [
         "ASO_CREDENTIAL_SECRET_NAME",
         "AZURE_CLIENT_ID_USER_ASSIGNED_IDENTITY",
+        "AZURE_CONTROL_PLANE_MACHINE_TYPE",
         "AZURE_LOCATION",
         "AZURE_NODE_MACHINE_TYPE",
         "AZURE_SUBSCRIPTION_ID",
@@ -161,4 +163,76 @@ async fn the_aks_aso_flavor_runs() {
     }
     world.assert_silent().await;
     assert_eq!(world.refusals(), [""; 0]);
+}
+
+/// Sets the variables of the self-managed flavors, and makes the identity that they expect.
+fn prepare_self_managed(world: &World) {
+    world.set("WORKER_MACHINE_COUNT", "1");
+    world.set("AZURE_CONTROL_PLANE_MACHINE_TYPE", "Standard_D2s_v3");
+    world.set("AZURE_SSH_PUBLIC_KEY_B64", SSH_KEY);
+    let group = world.group_id("capz-ci");
+    let identities = "providers/Microsoft.ManagedIdentity/userAssignedIdentities";
+    for id in [group.clone(), format!("{group}/{identities}/cloud-provider-user-identity")] {
+        world.azure().seed(&id, json!({"location": "westus2"}));
+    }
+}
+
+/// Waits for this many Machines, all running and none of them among `gone`. Returns their names.
+async fn until_running(world: &World, count: usize, gone: &[&String]) -> Vec<String> {
+    let name = |machine: &Value| text(&machine["metadata"]["name"]).to_owned();
+    let runs = |it: &Value| it["status"]["phase"] == "Running" && !gone.contains(&&name(it));
+    let machines = world.until_list("Machine", |all| all.len() == count && all.iter().all(runs));
+    machines.await.iter().map(name).collect()
+}
+
+#[tokio::test]
+async fn the_self_managed_class_runs_and_a_new_size_replaces_its_workers() {
+    let world = World::start().await;
+    prepare_self_managed(&world);
+    let mut objects = world.parse(&generate(&world, "topology").await);
+    let cluster = objects.iter().position(|it| it["kind"] == "Cluster").unwrap();
+    objects[cluster]["spec"]["topology"]["workers"]["machineDeployments"][0]["replicas"] = 1.into();
+    world.apply_all(&objects).await;
+    let machines = until_running(&world, 2, &[]).await;
+    for name in &machines {
+        let data = world.azure().bootstrap_data(&world.vm_id("aks", name)).unwrap();
+        assert!(data.contains("aks-node-nsg"), "{name} has no azure.json");
+    }
+
+    // Cluster API tries the change on the immutable template in a dry run, and then makes another.
+    let variables = objects[cluster]["spec"]["topology"]["variables"].as_array_mut().unwrap();
+    variables.iter_mut().find(|it| it["name"] == "vmSize").unwrap()["value"] =
+        "Standard_D4s_v3".into();
+    world.apply_all(&objects[cluster..=cluster]).await;
+    let is_worker = |name: &&String| name.contains("md-0");
+    let replaced =
+        until_running(&world, 2, &Vec::from_iter(machines.iter().filter(is_worker))).await;
+    let worker = world.properties(&world.vm_id("aks", replaced.iter().find(is_worker).unwrap()));
+    assert_eq!(worker["hardwareProfile"]["vmSize"], "Standard_D4s_v3");
+    assert!(machines.iter().all(|name| is_worker(&name) || replaced.contains(name)));
+    world.assert_silent().await;
+}
+
+#[tokio::test]
+async fn the_machinepool_flavor_runs() {
+    let world = World::start().await;
+    prepare_self_managed(&world);
+    world.apply(&flavor("cluster-template-machinepool")).await;
+    until_running(&world, 2, &[]).await;
+    world.until("MachinePool", "aks-mp-0", |it| it["status"]["phase"] == "Running").await;
+    assert_eq!(world.refusals(), [""; 0]);
+}
+
+/// The others are run. Cluster API's own validation is what nothing offline can stand in for.
+#[tokio::test]
+async fn the_server_takes_every_object_of_the_remaining_flavors() {
+    let world = World::start().await;
+    prepare_self_managed(&world);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for name in ["", "-private", "-aks-byo-nodes"] {
+        fs::write(&file, world.fill(&flavor(&format!("cluster-template{name}")))).unwrap();
+        let path = file.path().to_str().unwrap();
+        let said = world.kubectl(&["create", "--dry-run=server", "-f", path]).await;
+        assert!(said.contains("machinedeployment.cluster.x-k8s.io/aks-md-0 created"), "{said}");
+    }
 }

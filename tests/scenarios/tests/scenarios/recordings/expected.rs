@@ -62,6 +62,13 @@ pub fn of(
             }
         }
     }
+    for vm in expected.values_mut().filter(|it| it["properties"]["storageProfile"].is_object()) {
+        let storage = &mut vm["properties"]["storageProfile"];
+        storage["osDisk"]["deleteOption"] = "Delete".into();
+        for disk in storage["dataDisks"].as_array_mut().into_iter().flatten() {
+            disk["deleteOption"] = "Delete".into();
+        }
+    }
     expected
 }
 

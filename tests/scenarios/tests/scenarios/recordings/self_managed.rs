@@ -19,7 +19,6 @@ const AT_ONCE: usize = 4;
 
 /// Where capaso differs on purpose, as case and part of a path. Each is in `docs/differences.md`.
 const DELIBERATE: &[(&str, &str)] = &[
-    ("", ".deleteOption"),
     ("self-ci-custom-vnet", "-node-natgw-1"),
     ("self-pool-options", ".securityProfile"),
     ("self-pool-options", ".dataDisks.caching"),
@@ -123,12 +122,18 @@ async fn play(case: String, folder: PathBuf) -> Vec<String> {
     let mut vms =
         objects.iter().filter(|it| it["kind"] == AZURE_MACHINE || it["kind"] == MACHINE_POOL);
     let random = [(!vms.all(has_key)).then_some(".keyData"), Some(".adminPassword")];
+    let deliberate = DELIBERATE.iter().filter(|(name, _)| case == *name).map(|(_, part)| part);
+    for part in deliberate {
+        let before = found.len();
+        found.retain(|(path, _)| !path.contains(part));
+        if found.len() == before {
+            found.push((part.to_string(), "is listed as deliberate, but is the same".to_owned()));
+        }
+    }
     found.retain(|(path, _)| {
         let is_own_wording =
             path.contains(".bootstrapping.") && path.ends_with(".commandToExecute");
-        !is_own_wording
-            && !random.iter().flatten().any(|ending| path.ends_with(ending))
-            && !DELIBERATE.iter().any(|(name, part)| case.starts_with(name) && path.contains(part))
+        !is_own_wording && !random.iter().flatten().any(|ending| path.ends_with(ending))
     });
     found.sort();
     found.dedup();
