@@ -23,8 +23,10 @@ pub fn deployments<'a>(snapshot: &'a Snapshot, name: &'a str) -> impl Iterator<I
     all.filter(move |it| it["metadata"]["labels"]["app.kubernetes.io/name"] == name)
 }
 
-pub fn manager(deployment: &Value) -> &Value {
-    let containers = items(&deployment["spec"]["template"]["spec"]["containers"]);
+/// The controller's container, in a Deployment or one of its pods.
+pub fn manager(workload: &Value) -> &Value {
+    let pod = workload["spec"].get("template").unwrap_or(workload);
+    let containers = items(&pod["spec"]["containers"]);
     containers
         .iter()
         .find(|it| it["name"] == "manager")

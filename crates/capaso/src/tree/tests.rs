@@ -47,6 +47,7 @@ fn azures_error_stands_once_on_its_resource_with_the_next_step() {
     let root = tree(&example::settled(&snapshot));
     assert_eq!(root.state, State::Failed);
     let palette = Palette::default();
+    assert!(include_str!("../../../../README.md").contains(&print::tree(&root, palette)));
     let roots = std::slice::from_ref(&root);
     insta::assert_snapshot!(
         [print::tree(&root, palette), print::lines(roots, palette), mermaid::of_trees(roots)]

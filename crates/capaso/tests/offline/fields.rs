@@ -19,7 +19,7 @@ const PACE: &str = "it shows only in a rollout";
 const REFERENCE: &str = "a name and a namespace say which identity is meant";
 
 /// The fields that rightly change nothing in Azure.
-const WITHOUT_EFFECT: [(&str, &str, &str); 24] = [
+const WITHOUT_EFFECT: [(&str, &str, &str); 25] = [
     (CLUSTER, "controlPlaneEndpoint.host", WRITTEN),
     (CLUSTER, "controlPlaneEndpoint.port", WRITTEN),
     (CONTROL_PLANE, "controlPlaneEndpoint.host", WRITTEN),
@@ -36,6 +36,7 @@ const WITHOUT_EFFECT: [(&str, &str, &str); 24] = [
     (MACHINE, "osDisk.diffDiskSettings.option", "it has one value"),
     (VM_POOL, "template.osDisk.diffDiskSettings.option", "it has one value"),
     (VM_POOL, "orchestrationMode", "every scale set is Flexible"),
+    (MACHINE, "providerID", WRITTEN),
     (VM_POOL, "providerID", WRITTEN),
     (VM_POOL, "roleAssignmentName", PER_VM),
     (VM_POOL, "systemAssignedIdentityRole.name", PER_VM),
@@ -275,6 +276,9 @@ fn an_empty_string_list_or_map_is_unset() {
     let meaningful = [
         // It allows no namespace, where a block without it allows all.
         "AzureClusterIdentity spec.allowedNamespaces.list",
+        // Admission refuses them.
+        "AzureMachine spec.osDisk.osType",
+        "AzureMachinePool spec.template.osDisk.osType",
         // It asks for a generated key.
         "AzureManagedControlPlane spec.sshPublicKey",
         // As with CAPZ, they keep the schema's flat ranges out, and so let overlay's default in.

@@ -45,8 +45,6 @@ fn every_kind_is_emitted_and_passes_asos_schema() {
         );
         kinds.insert(object["kind"].as_str().unwrap().to_owned());
     }
-    // Only the deletion of a VM that CAPZ made gives one.
-    kinds.insert(capaso_aso::kind::DISK.name.to_owned());
     assert_eq!(kinds, capaso_aso::kind::ALL.iter().map(|kind| kind.name.to_owned()).collect());
 }
 

@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use tempfile::NamedTempFile;
 
-const VARIABLES: [(&str, &str); 20] = [
+const VARIABLES: [(&str, &str); 19] = [
     ("ASO_CREDENTIAL_SECRET_NAME", "credential"),
     ("AZURE_CLIENT_ID", "00000003-0000-4000-8000-000000000001"),
     ("AZURE_CLIENT_ID_USER_ASSIGNED_IDENTITY", "00000003-0000-4000-8000-000000000001"),
     ("AZURE_CONTROL_PLANE_MACHINE_TYPE", "Standard_D2s_v3"),
     ("AZURE_EXTENDEDLOCATION_NAME", "losangeles"),
     ("AZURE_EXTENDEDLOCATION_TYPE", "EdgeZone"),
-    ("AZURE_INTERNAL_LB_PRIVATE_IP", "30.0.0.100"),
     ("AZURE_LOCATION", "westus2"),
     ("AZURE_NODE_MACHINE_TYPE", "Standard_D2s_v3"),
     ("AZURE_RESOURCE_GROUP", "shop"),
@@ -45,6 +45,25 @@ fn render(files: &[PathBuf], class: &str) -> Result<(), String> {
     let said = String::from_utf8_lossy(&output.stderr);
     let is_whole = count("VirtualMachine") >= 2 || count("ManagedCluster") == 1;
     if output.status.success() && is_whole { Ok(()) } else { Err(format!("{files:?}: {said}")) }
+}
+
+/// The class for RKE2 patches with variables that it leaves its user to declare.
+fn with_variables(class: &Path) -> NamedTempFile {
+    let defaults = [
+        ("subscriptionID", "00000001-0000-4000-8000-000000000001"),
+        ("location", "westus2"),
+        ("resourceGroup", "shop"),
+        ("azureClusterIdentityName", "azure"),
+        ("vmSize", "Standard_D2s_v3"),
+    ];
+    let variables = defaults.map(|(name, default)| {
+        json!({"name": name, "schema": {"openAPIV3Schema": {"type": "string", "default": default}}})
+    });
+    let declared = format!("\n  variables: {}\n  workers:\n", json!(variables));
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, fs::read_to_string(class).unwrap().replace("\n  workers:\n", &declared))
+        .unwrap();
+    file
 }
 
 fn names(folder: &Path) -> Vec<String> {
@@ -80,7 +99,8 @@ fn every_template_of_capz_renders() {
     // A class is rendered with the topology that goes with it.
     let all = names(&folder).into_iter().filter(|name| !name.contains("topology"));
     let outcomes = all.map(|name| {
-        let mut files = vec![folder.join(&name)];
+        let completed = name.contains("rke2").then(|| with_variables(&folder.join(&name)));
+        let mut files = vec![completed.as_ref().map_or(folder.join(&name), |it| it.path().into())];
         let stem = name.split_once("clusterclass").map(|(stem, _)| stem);
         files.extend(stem.map(|stem| folder.join(format!("{stem}topology.yaml"))));
         render(&files, "capz")
