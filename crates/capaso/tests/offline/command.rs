@@ -324,6 +324,20 @@ fn a_slip_in_one_of_cluster_apis_objects_is_named_there() {
     let run = shell.pipe(&manifest, "validate -f -", &[]);
     assert!(run.code == 0 && run.stderr.contains(words), "{run:?}");
 
+    for (api_version, kind, verdict) in [
+        ("cluster.x-k8s.io/v1beta2", "CLUSTER", Some("did you mean Cluster?")),
+        ("cluster.x-k8.io/v1beta2", "MachinePool", Some("did you mean cluster.x-k8s.io/v1beta2?")),
+        ("cluster.x-k8s.io/v1beta2", "MachineHealthCheck", None),
+        ("postgresql.cnpg.io/v1", "Cluster", None),
+    ] {
+        let object = format!("{{apiVersion: {api_version}, kind: {kind}, metadata: {{name: a}}}}");
+        let run = shell.pipe(&format!("{}---\n{object}", text("minimal")), "validate -f -", &[]);
+        match verdict {
+            Some(words) => run.fails(1, words),
+            None => assert_eq!(run.code, 0, "{run:?}"),
+        }
+    }
+
     let manifest =
         edited(&text("minimal"), "  clusterName: shop\n", "  clusterName: shop\n  replicas: '2'\n");
     let line = line_of(&manifest, "'2'");
