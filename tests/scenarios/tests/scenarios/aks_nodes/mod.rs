@@ -173,10 +173,8 @@ async fn drain_and_delete(world: &World, workload: &Objects, machine: &str) {
     assert_eq!(cordoned["spec"]["unschedulable"], true);
     assert!(world.names_in("virtualMachines").iter().any(|it| it == machine));
 
-    // The kubelet's last words on a pod, after which it may be removed at once.
-    let ended = json!({"status": {"phase": "Succeeded"}});
-    workload.patch("Pod", "default", &format!("{pod_name}/status"), &ended).await.unwrap();
-    workload.delete("Pod", "default", &pod_name).await.unwrap();
+    // As the kubelet does, once the pod's containers have ended.
+    workload.delete("Pod", "default", &format!("{pod_name}?gracePeriodSeconds=0")).await.unwrap();
     world.annotate("Machine", machine, "test-bed/drained", "true").await;
     world.until_gone("Machine", machine).await;
     assert_eq!(workload.get("Node", "", text(&node)).await.unwrap(), None);

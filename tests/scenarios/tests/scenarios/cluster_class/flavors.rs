@@ -71,6 +71,7 @@ async fn a_first_cluster_comes_from_clusterctl_and_its_mistakes_can_be_mended(ap
 
 /// What `clusterctl generate cluster` prints, from a repository that holds the flavors.
 async fn generate(world: &World, flavor: &str) -> String {
+    world.set("ASO_CREDENTIAL_SECRET_NAME", "credential");
     world.set("AZURE_CONTROL_PLANE_MACHINE_TYPE", "Standard_D2s_v3");
     let folder = tempfile::tempdir().unwrap();
     let release = folder.path().join("infrastructure-capaso/v0.1.0");

@@ -89,13 +89,8 @@ async fn aks() -> BTreeSet<String> {
         &plan(&world, &resized.objects, &[]).await.exits_with(3).stdout,
         &["refused:", "spec.sku"],
     );
-    assert!(
-        world
-            .objects()
-            .apply(resized.objects.iter().find(|it| it["kind"] == POOL).unwrap())
-            .await
-            .is_err()
-    );
+    let pool = resized.objects.iter().find(|it| it["kind"] == POOL).unwrap();
+    assert_has(&world.try_apply(&pool.to_string()).await.unwrap_err(), &["spec.sku"]);
 
     assert_eq!(
         with_action(&foresight.delete("MachinePool", "aks-apps").await, "delete"),

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use capaso_scenarios::{IDENTITY, Manifest, Method, POOL, World, text};
+use capaso_scenarios::{CONTROL_PLANE, Manifest, Method, POOL, World, text};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
@@ -131,16 +131,10 @@ async fn doctor_passes_the_shipped_installation_and_finds_faults_while_capaso_is
     assert_eq!(findings(0).await, ["controllers warning", "controllers warning", "cloud unknown"]);
 
     world.controller().kill();
-    world
-        .patch(
-            IDENTITY,
-            "identity",
-            json!({"spec": {"type": "ServicePrincipal", "clientSecret": {"name": "sp"}}}),
-        )
-        .await;
+    world.patch(CONTROL_PLANE, "aks", json!({"spec": {"identityRef": {"name": "other"}}})).await;
     assert!(findings(1).await.contains(&"identities error".to_owned()));
     assert_has(
         &world.capaso(&["doctor"]).await.exits_with(1).stdout,
-        &["/sp does not exist", "→ create it", "1 error, 2 warnings"],
+        &["/other does not exist", "→ create it", "1 error, 2 warnings"],
     );
 }
