@@ -10,6 +10,11 @@ use serde_json::{Value, json};
 pub type Resources = BTreeMap<String, Value>;
 
 const ROLES: &str = "/providers/microsoft.authorization/roleassignments/";
+/// The fields in which ASO takes the images that are in no subscription.
+const GALLERIES: [(&str, &str); 2] = [
+    ("/CommunityGalleries/", "communityGalleryImageId"),
+    ("/SharedGalleries/", "sharedGalleryImageId"),
+];
 
 /// The resources by ID in lower case, as `sent` has them too. Wrong counts go into `found`.
 pub fn of(
@@ -64,6 +69,12 @@ pub fn of(
     }
     for vm in expected.values_mut().filter(|it| it["properties"]["storageProfile"].is_object()) {
         let storage = &mut vm["properties"]["storageProfile"];
+        let image = &mut storage["imageReference"];
+        for (prefix, field) in GALLERIES {
+            if text(&image["id"]).starts_with(prefix) {
+                image[field] = image["id"].take();
+            }
+        }
         storage["osDisk"]["deleteOption"] = "Delete".into();
         for disk in storage["dataDisks"].as_array_mut().into_iter().flatten() {
             disk["deleteOption"] = "Delete".into();
@@ -96,9 +107,11 @@ fn plain(resource: &Value) -> Value {
     if let Some(os) = os {
         json_patch::merge(&mut resource, &json!({"properties": {"osProfile": os}}));
     }
+    let is_endpoint = text(&resource["id"]).contains("/privateEndpoints/");
     for list in ["ipConfigurations", "frontendIPConfigurations"] {
         for configuration in resource["properties"][list].as_array_mut().into_iter().flatten() {
-            if configuration["properties"]["privateIPAllocationMethod"] != "Static" {
+            if !is_endpoint && configuration["properties"]["privateIPAllocationMethod"] != "Static"
+            {
                 configuration["properties"]["privateIPAddress"].take();
             }
         }
@@ -115,6 +128,7 @@ fn scale_set(recorded: &Value) -> Value {
         "properties": {
             "orchestrationMode": "Flexible",
             "singlePlacementGroup": false,
+            "zoneBalance": recorded["properties"]["zoneBalance"],
             "platformFaultDomainCount": recorded["properties"]["platformFaultDomainCount"].as_u64().unwrap_or(1),
         },
     });
@@ -174,6 +188,7 @@ fn member(set: &Value, id: &str, sent: &Resources) -> Resources {
     json_patch::merge(&mut vm, &of_one_vm);
     let mut vm = named(&ours["name"], vm);
     vm["identity"] = set["identity"].clone();
+    vm["plan"] = set["plan"].clone();
     // The simulated Azure has checked that this is one of the set's.
     vm["zones"] = ours["zones"].clone();
     all.insert(id.to_owned(), vm);

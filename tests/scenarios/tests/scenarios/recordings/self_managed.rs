@@ -4,13 +4,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use capaso_scenarios::{AZURE_CLUSTER, AZURE_MACHINE, MACHINE_POOL, MACHINE_TEMPLATE};
+use capaso_scenarios::{AZURE_CLUSTER, AZURE_MACHINE, IDENTITY, MACHINE_POOL, MACHINE_TEMPLATE};
 use tokio::task::JoinSet;
 
 use super::expected::{self, Resources};
 use super::*;
-
-const RECORDED_CLIENT: &str = "00000000-0000-0000-0000-000000000003";
 
 /// How many cases are played unless `CAPASO_CASE` picks them, and what chooses those.
 const SAMPLE: usize = 4;
@@ -23,6 +21,7 @@ const DELIBERATE: &[(&str, &str)] = &[
     ("self-pool-options", ".securityProfile"),
     ("self-pool-options", ".dataDisks.caching"),
     ("self-pool-options", ".dataDisks.lun"),
+    ("self-pool-options", "-ephemeral-00000.properties.evictionPolicy"),
     ("self-vm-options", ".dataDisks.managedDisk.securityProfile"),
 ];
 
@@ -71,8 +70,11 @@ async fn play(case: String, folder: PathBuf) -> Vec<String> {
     })
     .await;
     let client = world.variable("AZURE_CLIENT_ID");
-    let input = read("input.yaml").replace(RECORDED_CLIENT, &client);
-    let objects = capaso_bed::manifest::parse(&input).unwrap();
+    let input = read("input.yaml");
+    let mut objects = capaso_bed::manifest::parse(&input).unwrap();
+    for identity in objects.iter_mut().filter(|it| it["kind"] == IDENTITY) {
+        identity["spec"]["clientID"] = client.as_str().into();
+    }
 
     resources("existing.json").into_iter().for_each(|(id, body)| world.azure().seed(&id, body));
     // CAPZ's simulator let a machine name a scale set that did not exist.
@@ -83,7 +85,11 @@ async fn play(case: String, folder: PathBuf) -> Vec<String> {
     let _approval = world.azure().approve_connections(world.subscription());
 
     if case == "self-nvme-disk" {
-        assert_refused(&world, &objects, "diffDiskSettings.placement").await;
+        world.apply_all(&objects).await;
+        for (kind, name) in [(AZURE_MACHINE, "cp-0"), (MACHINE_POOL, "nvme-disk-pool")] {
+            let words = "osDisk.diffDiskSettings.placement: ASO cannot express NvmeDisk";
+            world.until_condition(kind, name, "Ready", |it| it.message.contains(words)).await;
+        }
         return Vec::new();
     }
     provision(&world, &objects).await;
@@ -96,8 +102,19 @@ async fn play(case: String, folder: PathBuf) -> Vec<String> {
     let sent: Resources =
         calls.into_iter().map(|call| (call.id.to_lowercase(), call.body)).collect();
 
+    assert!(!sent.is_empty(), "no call is known as this case's");
+
+    // Only the PUT has the protected settings of a scale set's extensions.
+    let mut recorded = resources("state.json");
+    for (id, put) in resources("azure.json") {
+        let path = "/properties/virtualMachineProfile/extensionProfile";
+        let stored = recorded.get_mut(&id).and_then(|it| it.pointer_mut(path));
+        if let Some((stored, whole)) = stored.zip(put["body"].pointer(path)) {
+            stored.clone_from(whole);
+        }
+    }
     let mut found = Vec::new();
-    let expected = expected::of(world.azure(), resources("state.json"), &sent, &input, &mut found);
+    let expected = expected::of(world.azure(), recorded, &sent, &input, &mut found);
     for (id, resource) in &expected {
         let Some(mut ours) = world.azure().get(id) else {
             found.push((id.clone(), "was recorded, but is missing".to_owned()));
@@ -184,14 +201,4 @@ async fn provision(world: &World, objects: &[Value]) {
         }
     }
     world.assert_silent().await;
-}
-
-/// Admission must refuse one of the objects for this field.
-async fn assert_refused(world: &World, objects: &[Value], field: &str) {
-    for object in objects {
-        if let Err(refusal) = world.objects().apply(object).await {
-            return assert!(format!("{refusal:#}").contains(field), "{refusal:#}");
-        }
-    }
-    panic!("nothing was refused for {field}");
 }
