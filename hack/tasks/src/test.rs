@@ -75,8 +75,7 @@ fn fetch_tools() -> [JoinHandle<Result<()>>; 2] {
     let the_rest = || {
         capaso_bed::Options { aso: None, machines: true, ..Default::default() }.fetch_tools()?;
         tools::aso_crds()?;
-        tools::promtool()?;
-        tools::clusterctl().map(drop)
+        tools::for_scenarios()
     };
     [thread::spawn(the_rest), thread::spawn(|| tools::aso().map(drop))]
 }

@@ -16,10 +16,7 @@ pub(crate) static RUNTIME: LazyLock<Runtime> =
 /// Fetches the tools, and then starts the test binary over in a network namespace.
 static OFFLINE: LazyLock<Result<()>> = LazyLock::new(|| {
     Options::with_machines().fetch_tools()?;
-    tools::clusterctl()?;
-    tools::promtool()?;
-    // Only one scenario needs it, and that one reports the error.
-    drop(tools::kubeadm());
+    tools::for_scenarios()?;
     network::enter()
 });
 

@@ -41,6 +41,15 @@ const ASO_GROUPS: [&str; 7] = [
     "resources",
 ];
 
+/// Fetches what scenarios run beside a bed, which cannot be had once the network is cut off.
+pub fn for_scenarios() -> Result<()> {
+    clusterctl()?;
+    promtool()?;
+    // Only one scenario needs it, and that one reports the error.
+    drop(kubeadm());
+    Ok(())
+}
+
 pub fn etcd() -> Result<PathBuf> {
     ETCD.program("etcd", "")
 }
