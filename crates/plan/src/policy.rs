@@ -88,7 +88,8 @@ impl Observed<'_> {
         let keeper = |stays: &dyn Fn(&Child) -> bool| {
             self.children.iter().find(|other| {
                 let stands_alone = other.id.is_top_level() || other.is_shareable();
-                stands_alone && stays(other) && other.is_owned() && other.needs(&child.id)
+                // `stays` comes last, since it may go through the objects of every machine.
+                stands_alone && other.is_owned() && other.needs(&child.id) && stays(other)
             })
         };
         // Another cluster's objects protect what they use, but not what that needs in turn.
