@@ -85,19 +85,22 @@ impl Observed<'_> {
     ///
     /// The answer outlasts that resource's object, which is deleted first.
     fn kept_for(&self, child: &Child) -> Option<String> {
-        let keeper = |stays: &dyn Fn(&Child) -> bool| {
-            self.children.iter().find(|other| {
-                let stands_alone = other.id.is_top_level() || other.is_shareable();
-                // `stays` comes last, since it may go through the objects of every machine.
-                stands_alone && other.is_owned() && other.needs(&child.id) && stays(other)
-            })
+        let needs_child = |other: &Child| {
+            let stands_alone = other.id.is_top_level() || other.is_shareable();
+            stands_alone && other.is_owned() && other.needs(&child.id)
         };
+        // Narrowed first, since `sharer` may go through the objects of every machine.
+        let dependents: Vec<_> = self.children.iter().filter(|it| needs_child(it)).collect();
         // Another cluster's objects protect what they use, but not what that needs in turn.
         let stays_for_others = |it: &Child| {
             it.object.meta.annotations.has(keys::KEPT_FOR) || self.sharer(it).is_some()
         };
-        let keeper = keeper(&|other| users(other) != Policy::Manage)
-            .or_else(|| keeper(&stays_for_others).filter(|_| self.sharer(child).is_none()));
+        let keeper = dependents.iter().find(|it| users(it) != Policy::Manage).or_else(|| {
+            dependents
+                .iter()
+                .find(|it| stays_for_others(it))
+                .filter(|_| self.sharer(child).is_none())
+        });
         keeper.map(|keeper| keeper.id.folded().to_owned()).or_else(|| {
             let recorded = child.object.annotation(keys::KEPT_FOR)?;
             // A new object for it, that ASO is still looking at, would not delete it.
