@@ -198,7 +198,7 @@ impl Azure {
         self.impose(id, Rule::FailOperation(method, Error::new(400, code, message)))
     }
 
-    /// Keeps operations on exactly this ID in progress. They end at the first poll after that.
+    /// Keeps operations on exactly this ID in progress. One that is polled meanwhile ends with the hold.
     pub fn hold(&self, id: &str) -> Guard {
         self.impose(id, Rule::Hold)
     }
@@ -363,7 +363,11 @@ pub struct Guard {
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        self.azure.change(|state| state.arm.rules.remove(self.key));
+        self.azure.change(|state| {
+            let arm = &mut state.arm;
+            arm.rules.remove(self.key);
+            arm.operations.end_overdue(&mut arm.store, &arm.rules);
+        });
     }
 }
 

@@ -17,6 +17,8 @@ pub const API_VERSION: &str = "2025-03-01";
 struct Operation {
     method: Method,
     subject: Id,
+    /// It would have ended, had it not been held.
+    is_overdue: bool,
 }
 
 /// Operations by name.
@@ -39,7 +41,7 @@ impl Operations {
             let name = id.guid(&format!("operation {}", self.all.len()));
             self.all.insert(
                 name.clone(),
-                Operation { method: request.method.clone(), subject: id.clone() },
+                Operation { method: request.method.clone(), subject: id.clone(), is_overdue: false },
             );
             self.running.push(name.clone());
             name
@@ -88,11 +90,20 @@ impl Operations {
         }
     }
 
+    /// Ends those that only a hold has kept running. Their callers may have stopped looking.
+    pub fn end_overdue(&mut self, store: &mut Store, rules: &Rules) {
+        self.end_orphans(store);
+        let overdue = self.running.iter().filter(|name| self.all[*name].is_overdue);
+        for name in overdue.cloned().collect::<Vec<_>>() {
+            self.end(store, rules, &name);
+        }
+    }
+
     /// Ends the operations whose resources were deleted under them, so that none of them touches
     /// a later resource of the same ID.
     pub fn end_orphans(&mut self, store: &Store) {
         self.running.retain(|name| {
-            let Operation { method, subject } = &self.all[name];
+            let Operation { method, subject, .. } = &self.all[name];
             let exists = store.get(subject).is_some();
             if !exists && method == Method::PUT {
                 let message =
@@ -107,8 +118,10 @@ impl Operations {
         let Some(position) = self.running.iter().position(|running| running == name) else {
             return;
         };
-        let Operation { method, subject } = &self.all[name];
+        let Some(Operation { method, subject, is_overdue }) = self.all.get_mut(name) else { return };
+        let (method, subject) = (&*method, &*subject);
         if rules.holds(subject) {
+            *is_overdue = true;
             return;
         }
         self.running.remove(position);

@@ -109,3 +109,14 @@ fn a_type_without_a_model_can_be_seeded_and_read_but_not_written() {
     assert_eq!(azure.start(Method::GET, &id, Value::Null).body["properties"]["sku"], "standard");
     assert_eq!(azure.put(&id, located(json!({}))), "InvalidResourceType");
 }
+
+#[test]
+fn a_held_operation_that_was_seen_ends_with_the_hold_though_nobody_looks_again() {
+    let azure = with_cluster();
+    let held = azure.hold(CLUSTER);
+    azure.start(Method::PUT, CLUSTER, cluster_body());
+    azure.start(Method::GET, CLUSTER, Value::Null);
+    assert_eq!(azure.property(CLUSTER, "provisioningState"), "Updating");
+    drop(held);
+    assert_eq!(azure.property(CLUSTER, "provisioningState"), "Succeeded");
+}
