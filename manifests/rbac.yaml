@@ -74,10 +74,11 @@ rules:
 - apiGroups: [cluster.x-k8s.io]
   resources: [machinepools]
   verbs: [list, watch, patch]
-# Adopting an ASO object reads it whole, and generates the Cluster API objects around it.
-- apiGroups: [containerservice.azure.com, resources.azure.com]
-  resources: [managedclusters, managedclustersagentpools, resourcegroups]
+# An ASO object that is adopted, or that CAPZ made, is read whole at the version it was written in.
+- apiGroups: [containerservice.azure.com, kubernetesconfiguration.azure.com, network.azure.com, resources.azure.com]
+  resources: ["*"]
   verbs: [get]
+# Adopting generates the Cluster API objects around it.
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusters, machinepools]
   verbs: [create]

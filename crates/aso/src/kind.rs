@@ -51,13 +51,14 @@ pub const VIRTUAL_MACHINE: AsoKind = kind(COMPUTE, "VirtualMachine", "v1api20220
 pub const VM_EXTENSION: AsoKind = kind(COMPUTE, "VirtualMachinesExtension", "v1api20220301");
 pub const SCALE_SET: AsoKind = kind(COMPUTE, "VirtualMachineScaleSet", "v1api20220301");
 pub const AVAILABILITY_SET: AsoKind = kind(COMPUTE, "AvailabilitySet", "v1api20241101");
+pub const DISK: AsoKind = kind(COMPUTE, "Disk", "v1api20240302");
 pub const ROLE_ASSIGNMENT: AsoKind =
     kind("authorization.azure.com", "RoleAssignment", "v1api20220401");
 pub const USER_IDENTITY: AsoKind =
     kind("managedidentity.azure.com", "UserAssignedIdentity", "v1api20230131");
 
 /// Every kind that capaso emits.
-pub const ALL: [AsoKind; 28] = [
+pub const ALL: [AsoKind; 29] = [
     RESOURCE_GROUP,
     VIRTUAL_NETWORK,
     SUBNET,
@@ -86,7 +87,11 @@ pub const ALL: [AsoKind; 28] = [
     AVAILABILITY_SET,
     ROLE_ASSIGNMENT,
     USER_IDENTITY,
+    DISK,
 ];
+
+/// The kinds whose PUT leaves alone what it does not name. Any other's replaces the resource.
+pub const KEEP_WHAT_IS_OMITTED: [AsoKind; 2] = [MANAGED_CLUSTER, AGENT_POOL];
 
 /// The kinds that other clusters' resources can live in, or be attached to.
 pub const SHAREABLE: [AsoKind; 6] =

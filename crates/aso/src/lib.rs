@@ -12,7 +12,7 @@ pub mod status;
 pub use arm_id::ArmId;
 pub use policy::Policy;
 pub use ready::{Outcome, Report, block_credential, unblock_credential};
-pub use spec::{reference, without_empty_values};
+pub use spec::{NOT_SETTINGS, reference, without_empty_values};
 
 /// The Secret that ASO reads for an object that names none, if its namespace has it.
 pub const NAMESPACE_CREDENTIAL: &str = "aso-credential";

@@ -2,6 +2,17 @@
 
 use serde_json::{Value, json};
 
+/// The fields of a spec that are only for ASO, or that follow Cluster API's objects.
+pub const NOT_SETTINGS: [&str; 7] = [
+    "agentPoolProfiles",
+    "azureName",
+    "count",
+    "kubernetesVersion",
+    "operatorSpec",
+    "orchestratorVersion",
+    "owner",
+];
+
 /// A reference to a resource by its ARM ID; null for an unset or empty ID.
 pub fn reference(arm_id: Option<&str>) -> Value {
     match arm_id {

@@ -64,7 +64,8 @@ fn walk(path: String, real: &Value, shown: &Value, leaves: &mut BTreeMap<String,
         }
         (Value::Array(items), Value::Array(shown)) if items.iter().any(Value::is_object) => {
             // By name, so that an item put in front does not change all after it.
-            let names: BTreeSet<&str> = shown.iter().filter_map(|it| it["name"].as_str()).collect();
+            let names = shown.iter().filter_map(|it| it["name"].as_str());
+            let names: BTreeSet<&str> = names.filter(|name| !name.is_empty()).collect();
             for (index, (item, shown)) in items.iter().zip(shown).enumerate() {
                 let path = match shown["name"].as_str().filter(|_| names.len() == items.len()) {
                     Some(name) => format!("{path}[name={name}]"),

@@ -20,14 +20,19 @@ impl Gates {
     pub fn providers(self, settings: &Settings) -> Vec<Box<dyn Provider>> {
         let classic = self.machine_pool.then(|| capaso_translate::classic(settings));
         let aso_managed = self.aso_api.then(|| capaso_translate::aso_managed(settings));
-        let settings = &Settings {
-            api_server_ilb: self.api_server_ilb,
-            keep_old_pool_machines: self.keep_old_pool_machines,
-            ..settings.clone()
-        };
+        let settings = &self.settings(settings);
         let self_managed = capaso_translate::self_managed(settings);
         let pools = self.machine_pool.then(|| capaso_translate::machine_pools(settings));
         [classic, aso_managed, Some(self_managed), pools].into_iter().flatten().flatten().collect()
+    }
+
+    /// The settings, with those that gates decide.
+    pub(crate) fn settings(self, others: &Settings) -> Settings {
+        Settings {
+            api_server_ilb: self.api_server_ilb,
+            keep_old_pool_machines: self.keep_old_pool_machines,
+            ..others.clone()
+        }
     }
 
     /// The gate that is off, and that a kind needs.

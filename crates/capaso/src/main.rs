@@ -3,7 +3,10 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use capaso::command::{catalogue, collect, doctor, manifests, plan, render, run, status, validate};
+use capaso::command::{
+    adopt, catalogue, collect, convert, doctor, handback, manifests, plan, render, run, status,
+    takeover, validate,
+};
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// A Cluster API provider for Azure that works through Azure Service Operator (ASO).
@@ -26,6 +29,14 @@ enum Command {
     Doctor(doctor::Args),
     /// Write an archive of a cluster's objects, events, logs and metrics, without secrets.
     Collect(collect::Args),
+    /// Bring in an AKS cluster that the portal, the CLI or Terraform made.
+    Adopt(adopt::Args),
+    /// Turn classic AKS manifests, or a running cluster, into ASO-native ones.
+    Convert(convert::Args),
+    /// Replace CAPZ in a running management cluster.
+    Takeover(takeover::Args),
+    /// Give a management cluster back to CAPZ.
+    Handback(handback::Args),
     /// Print the ASO objects that manifests give on an empty subscription. Needs no cluster.
     Render(render::Args),
     /// Check manifests as admission and the controller would. Needs no cluster.
@@ -51,6 +62,10 @@ fn main() -> ExitCode {
         Command::Status(args) => status::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Collect(args) => collect::run(args),
+        Command::Adopt(args) => adopt::run(args),
+        Command::Convert(args) => convert::run(args),
+        Command::Takeover(args) => takeover::run(args),
+        Command::Handback(args) => handback::run(args),
         Command::Completion { shell } => {
             // The generator would panic on a closed pipe.
             let mut script = Vec::new();

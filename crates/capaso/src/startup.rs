@@ -15,16 +15,20 @@ pub async fn connect(
     kinds: &[KnownKind],
 ) -> Result<Client> {
     let (client, version) = crate::management::client(kubeconfig, context).await?;
-    let number = |text: &str| text.trim_end_matches('+').parse::<u32>().ok();
-    if number(&version.major).zip(number(&version.minor)).is_some_and(|it| it < OLDEST_KUBERNETES) {
-        let (major, minor) = OLDEST_KUBERNETES;
-        bail!(
-            "Kubernetes {} is too old; capaso needs {major}.{minor} or later",
-            version.git_version
-        );
-    }
+    check_kubernetes(&version.git_version)?;
     check_served(&client, kinds).await?;
     Ok(client)
+}
+
+/// Fails for a version, such as `v1.30.2`, that is too old.
+pub(crate) fn check_kubernetes(version: &str) -> Result<()> {
+    let mut numbers =
+        version.trim_start_matches('v').split('.').map_while(|it| it.parse::<u32>().ok());
+    if numbers.next().zip(numbers.next()).is_some_and(|it| it < OLDEST_KUBERNETES) {
+        let (major, minor) = OLDEST_KUBERNETES;
+        bail!("Kubernetes {version} is too old; capaso needs {major}.{minor} or later");
+    }
+    Ok(())
 }
 
 async fn check_served(client: &Client, kinds: &[KnownKind]) -> Result<()> {

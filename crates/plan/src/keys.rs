@@ -42,6 +42,10 @@ pub const PINNED: &str = "capaso/pinned";
 pub const USES: &str = "capaso/uses";
 /// Present once every resource to delete has an object, so that none is given one twice.
 pub const GATHERED: &str = "capaso/gathered";
+/// On one that CAPZ ran: `looking` until capaso has found all its resources, then `taken`.
+pub const FROM_CAPZ: &str = "capaso/from-capz";
+/// A JSON object of lower-case ARM ID to the values of CAPZ's that are sent in place of capaso's.
+pub const KEPT_FROM_CAPZ: &str = "capaso/kept-from-capz";
 
 // On a child.
 
@@ -58,6 +62,8 @@ pub const PREREQUISITES: &str = "capaso/prerequisites";
 pub const ANCHOR: &str = "capaso/anchor";
 /// Marks a child that is ours but stays at `skip`.
 pub const FROZEN: &str = "capaso/frozen";
+/// Marks a child that is frozen only until the spec asks for something new.
+pub const AS_FOUND: &str = "capaso/as-found";
 /// Marks a child that is frozen once Azure has it: a JSON list of the spec's paths to remove then.
 pub const ONCE: &str = "capaso/once";
 /// What last made capaso ask ASO for a fresh look at a frozen child.

@@ -16,6 +16,7 @@ mod child;
 mod converge;
 mod declared;
 mod edit;
+pub mod from_capz;
 mod hold;
 pub mod keys;
 mod object;

@@ -17,6 +17,8 @@ pub struct Observed<'a> {
     pub now: Timestamp,
     /// The ASO objects that the owner controls.
     pub children: Vec<Arc<Child>>,
+    /// How far the owner has been taken over, if CAPZ ran it before.
+    pub from_capz: Option<&'static str>,
     pub(crate) conditions: Conditions,
     cluster_name: String,
 }
@@ -41,7 +43,8 @@ impl<'a> Observed<'a> {
         });
         let children = children.map(Child::new).map(Arc::new).collect();
         let conditions = Conditions::of(&owner);
-        Self { view, now, children, conditions, cluster_name, owner }
+        let from_capz = crate::from_capz::stage(provider, &owner);
+        Self { view, now, children, from_capz, conditions, cluster_name, owner }
     }
 
     pub fn namespace(&self) -> &str {

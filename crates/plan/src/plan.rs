@@ -40,6 +40,11 @@ pub trait Provider: Send + Sync {
         true
     }
 
+    /// Whether an object shows that some controller has made its resources.
+    fn has_been_run(&self, _object: &Object) -> bool {
+        false
+    }
+
     /// For a kind that owns nothing, and only gives rise to other objects: those to create. The
     /// lifecycle rules then do not apply.
     fn generate(&self, _view: &dyn View, _object: &Object) -> Option<Vec<Value>> {
@@ -252,6 +257,8 @@ pub struct Teardown {
     pub outlasting: Vec<Key>,
     /// Children that Azure removes with another child, so they get no DELETE.
     pub inside: Vec<Key>,
+    /// Children that go once no other is left.
+    pub last: Vec<Key>,
     /// Children that other owners use too. The last of those deletes them.
     pub shared: Vec<Key>,
     /// Objects to delete that are no Azure resources.

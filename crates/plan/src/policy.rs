@@ -29,7 +29,11 @@ pub(crate) fn set_on(child: &Child) -> Policy {
             object.annotation(keys::USER_POLICY).map(Policy::parse).unwrap_or_default()
         }
         Some(_) => live(child),
-        // On an object that CAPZ made, `skip` is CAPZ's own and means that the user brought it.
+        // CAPZ sets no policy on what a user has declared, bar a pause, which unlinks it.
+        None if object.controller().is_some_and(|it| it.kind.starts_with("AzureASOManaged")) => {
+            live(child)
+        }
+        // On any other that CAPZ made, `skip` is CAPZ's own and means that the user brought it.
         None => {
             match object.annotation(keys::PRE_PAUSE_POLICY).map_or(live(child), Policy::parse) {
                 Policy::Detach => Policy::Detach,

@@ -1,13 +1,14 @@
 //! One pass over one owner.
 
+use capaso_aso::Policy;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::edit::{self, Edit};
 use crate::status::{READY, Status};
 use crate::{
-    Delivery, Event, Key, Observed, Plan, Problem, Provider, View, Write, converge, declared, hold,
-    keys, observed, pause, remove,
+    Delivery, Event, Key, Observed, Plan, Problem, Provider, Severity, View, Write, converge,
+    declared, from_capz, hold, keys, observed, pause, remove,
 };
 
 /// How long Cluster API may take to link a new object to its owner before that is worth a word.
@@ -124,7 +125,16 @@ fn follow<'a>(
     mut plan: Plan,
     mut owner: Edit,
 ) -> (Pass, Option<Status<'a>>) {
+    from_capz::keep(seen, &mut plan, &mut owner);
     let course = converge::converge(seen, &plan);
+    let is_looking = seen.from_capz == Some(from_capz::LOOKING);
+    if is_looking {
+        let is_done = course.writes.is_empty() && from_capz::has_found_all(seen, &plan);
+        owner.annotate(
+            keys::FROM_CAPZ,
+            Some(if is_done { from_capz::TAKEN } else { from_capz::LOOKING }),
+        );
+    }
     let ledger = (!course.ledger.is_empty()).then(|| json!(course.ledger).to_string());
     owner.annotate(keys::VERDICTS, ledger.as_deref());
     owner.annotate(keys::OWNED_KINDS, declared::kinds_to_record(seen, &plan).as_deref());
@@ -155,6 +165,13 @@ fn follow<'a>(
         status.set(converge::freeze::CONDITION, &state);
     }
     problems.extend(course.pruning);
+    // What ran under CAPZ still runs while capaso finds its way around.
+    if is_looking
+        && !seen.owner.meta.deleting
+        && seen.owner.status::<serde_json::Value>()["ready"] == true
+    {
+        problems.retain(|problem| problem.severity > Severity::Info);
+    }
     status.set(READY, &Problem::worst(problems).map_or(Ok(()), Err));
 
     let needed = hold::needed(seen, &plan);
@@ -171,12 +188,41 @@ fn follow<'a>(
     (Pass { writes, events, wake_at, strict, deliveries }, Some(status))
 }
 
+/// What CAPZ made without ASO has no object at first, and a deletion would leave it behind.
+fn look_before_deleting<'a>(
+    provider: &dyn Provider,
+    seen: &'a Observed<'a>,
+) -> Option<(Pass, Option<Status<'a>>)> {
+    let cluster = seen.cluster().ok()?;
+    if seen.from_capz != Some(from_capz::LOOKING) || seen.inherited_policy() != Policy::Manage {
+        return None;
+    }
+    match provider.translate(seen) {
+        Ok(mut plan) => {
+            from_capz::only_look(seen, &mut plan);
+            Some(follow(provider, seen, plan, Edit::of(&seen.owner)))
+        }
+        Err(_) if !seen.children.is_empty() || cluster.meta.deleting => None,
+        Err(why) => {
+            let message = format!(
+                "what CAPZ made for it cannot be found: {}. Mend that, or leave it in Azure by annotating this object with {}=skip",
+                why.message,
+                capaso_aso::annotation::POLICY
+            );
+            Some((Pass::default(), reporting(seen, Problem::failed("DeletionFailed", message))))
+        }
+    }
+}
+
 fn delete<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<Status<'a>>) {
     let finalizer = provider.finalizer().filter(|it| seen.owner.has_finalizer(it));
     // With `--cascade=orphan` the children stay. The garbage collector is about to unlink them.
     let Some(finalizer) = finalizer.filter(|_| !seen.owner.has_finalizer("orphan")) else {
         return (Pass::default(), None);
     };
+    if let Some(looking) = look_before_deleting(provider, seen) {
+        return looking;
+    }
     let teardown = provider.teardown(seen);
     let (children, events, state) = remove::teardown(seen, &teardown);
     if let Err(problem) = state {

@@ -162,7 +162,10 @@ pub(crate) fn teardown(
     let steps = awaited.map(|child| {
         let key = &*child.object.key;
         let heir = teardown.shared.contains(key).then(|| heir(seen, child)).flatten();
-        let turn = match (seen.children.iter().find(|other| other.needs(&child.id)), heir) {
+        let is_last = |child: &Child| teardown.last.contains(&child.object.key);
+        let goes_first =
+            |other: &Child| other.needs(&child.id) || (is_last(child) && !is_last(other));
+        let turn = match (seen.children.iter().find(|other| goes_first(other)), heir) {
             _ if let_go || teardown.inside.contains(key) => Turn::LetGo,
             // It is too late to hand it over. Its other users make a new object for it.
             (_, Some(_)) if child.object.meta.deleting => Turn::LetGo,

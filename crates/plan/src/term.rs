@@ -42,7 +42,7 @@ impl Term {
     }
 
     /// The ASO objects in a namespace that stand for a resource.
-    pub(crate) fn standing_for(namespace: &str, id: &ArmId) -> Self {
+    pub fn standing_for(namespace: &str, id: &ArmId) -> Self {
         Self::new(&["resource", namespace, id.folded()])
     }
 
@@ -52,7 +52,7 @@ impl Term {
     }
 
     /// The ASO objects, in any namespace, that may write or delete a resource.
-    pub(crate) fn owning(id: &ArmId) -> Self {
+    pub fn owning(id: &ArmId) -> Self {
         Self::new(&["owning", id.folded()])
     }
 

@@ -17,6 +17,7 @@
 mod aks;
 mod aks_node;
 mod aso_managed;
+pub mod capz;
 pub mod catalogue;
 mod cluster;
 mod control_plane;
@@ -38,8 +39,10 @@ mod tags;
 
 use std::sync::Arc;
 
-use capaso_plan::{Object, Problem, Provider};
+use capaso_plan::{Object, Observed, Problem, Provider, SecretData, View};
 
+pub use crate::aks::scale::{AUTOSCALED, MANAGED_BY as REPLICAS_MANAGED_BY};
+pub use crate::control_plane::OWNER_TAGS;
 pub use crate::identity::resource_manager_of;
 
 /// What the operator decides for all clusters.
@@ -89,6 +92,17 @@ pub fn machine_pools(settings: &Settings) -> Vec<Box<dyn Provider>> {
 /// The providers of the three AzureASOManaged* kinds, and of their adoption of ASO objects.
 pub fn aso_managed(settings: &Settings) -> Vec<Box<dyn Provider>> {
     aso_managed::providers(settings)
+}
+
+/// The data of the credential Secret that an AzureManagedControlPlane would get.
+pub fn credential_of(
+    view: &dyn View,
+    control_plane: Object,
+    settings: &Settings,
+) -> Result<SecretData, Problem> {
+    let provider = control_plane::ControlPlane(Arc::new(settings.clone()));
+    let seen = Observed::new(&provider, view, Arc::new(control_plane), jiff::Timestamp::UNIX_EPOCH);
+    control_plane::credential_data(&seen, settings)
 }
 
 /// What is wrong with one object by itself, and is beyond admission because it takes a parser.

@@ -1,10 +1,11 @@
 //! `cargo xtask test`: every test, in the order that wastes the least time on a new machine.
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::thread::{self, JoinHandle};
 use std::{env, fs};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use capaso_bed::{network, tools};
 
 use crate::cargo::{self, Executable};
@@ -14,12 +15,28 @@ const SCENARIOS_AT_ONCE: &str = "6";
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// A build of CAPZ's manager, for the scenarios that run beside the real CAPZ
+    #[arg(long, value_name = "FILE", requires = "capz_source")]
+    capz_manager: Option<PathBuf>,
+    /// The source folder that it was built from
+    #[arg(long, value_name = "FOLDER", requires = "capz_manager")]
+    capz_source: Option<PathBuf>,
     /// Passed to every test program: parts of test names, `--exact`, `--skip NAME`, `--nocapture`
     #[arg(allow_hyphen_values = true)]
     filter: Vec<String>,
 }
 
-pub fn run(Options { filter }: &Options) -> Result<()> {
+pub fn run(Options { capz_manager, capz_source, filter }: &Options) -> Result<()> {
+    let mut capz = Vec::new();
+    for (name, path) in [("CAPASO_CAPZ_MANAGER", capz_manager), ("CAPASO_CAPZ_SOURCE", capz_source)]
+    {
+        if let Some(path) = path {
+            capz.push((
+                name,
+                path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?,
+            ));
+        }
+    }
     let fetching = fetch_tools();
 
     let (mut quick, mut on_the_bed) = (Vec::new(), Vec::new());
@@ -62,9 +79,13 @@ pub fn run(Options { filter }: &Options) -> Result<()> {
                 command(test)
                     .args(filter)
                     .env("CAPASO_BIN", &capaso)
+                    .envs(capz.clone())
                     .env("RUST_TEST_THREADS", &threads),
             );
         }
+    }
+    if capz.is_empty() && filter.is_empty() {
+        eprintln!("Skipped the scenarios with the real CAPZ: no --capz-manager and --capz-source");
     }
     ensure!(failed.is_empty(), "tests failed in: {}", failed.join(", "));
     Ok(())

@@ -12,7 +12,7 @@ use crate::message::{Error, Request};
 use crate::operation::Operations;
 use crate::rule::Rules;
 use crate::store::{Resource, Store};
-use crate::{Response, kubeconfig};
+use crate::{Response, kubeconfig, listing};
 
 #[derive(Default)]
 pub struct Arm {
@@ -34,6 +34,9 @@ impl Arm {
         }
         let id = Id::new(request.path);
         self.rules.admit(&request.method, &id)?;
+        if let Some(answer) = listing::answer(&mut self.store, request, &id) {
+            return answer;
+        }
         let answer = match request.method {
             Method::POST => self.post(&id),
             _ if !id.is_resource() => Err(not_simulated(request.method.as_str(), &id)),

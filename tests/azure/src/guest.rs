@@ -55,6 +55,14 @@ pub fn joined(vm: &Resource) -> Option<Node> {
     Some(Node { ready: guest.running, ..guest.node.clone()? })
 }
 
+/// The Node of a Uniform scale set's instance.
+pub fn of_instance(store: &Store, instance: &Resource) -> Option<Node> {
+    let mut body = instance.body.clone();
+    body["tags"] = store.body(&instance.id.parent())["tags"].clone();
+    let node = node(store, &instance.id, &body, "")?;
+    Some(Node { provider_id: format!("azure://{}", instance.id), ..node })
+}
+
 /// Follows a public name to its address, a rule for the port, its pool and a VM that answers.
 pub fn backend(store: &Store, host: &str, port: u16) -> Option<Backend> {
     let is_named = |ip: &&Resource| ip.properties()["dnsSettings"]["fqdn"] == host;
@@ -120,8 +128,9 @@ fn cluster(store: &Store, id: &Id, body: &Value, is_control_plane: bool) -> Opti
     let configuration = &store.body(&interface)["properties"]["ipConfigurations"][0];
     let network = reference::to(&configuration["properties"]["subnet"]).parent();
     let pools = store.of_type(agent_pool::TYPE).filter(|_| !is_control_plane);
-    let mut neighbours =
-        pools.filter(|pool| Id::new(text(&pool.properties()["vnetSubnetID"])).parent() == network);
+    let mut neighbours = pools.filter(|pool| {
+        pool.properties()["vnetSubnetID"].as_str().is_some_and(|it| Id::new(it).parent() == network)
+    });
     let mut tags = body["tags"].as_object().into_iter().flat_map(|tags| tags.keys());
     let tagged = tags.find_map(|tag| tag.strip_prefix(CLUSTER_TAG));
     let tagged = tagged.map(|name| id.subscription().child("clusters", name));

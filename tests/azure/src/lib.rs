@@ -36,6 +36,7 @@ mod id;
 mod json;
 mod kinds;
 mod kubeconfig;
+mod listing;
 mod machines;
 mod message;
 mod nodes;

@@ -9,6 +9,9 @@ use crate::json::{items, text};
 use crate::kinds::{agent_pool, aks, virtual_machine};
 use crate::store::{Resource, Store};
 
+/// Of a Uniform scale set. These can only be seeded.
+const INSTANCE_TYPE: &str = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines";
+
 /// A Node of an AKS agent pool, or of a VM.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
@@ -35,16 +38,24 @@ impl Node {
 }
 
 pub fn all(store: &Store) -> Vec<Node> {
-    let pools = store.of_type(agent_pool::TYPE).filter(|pool| !aks::is_stopped(pool));
-    pools
-        .filter_map(|pool| Some((store.get(&pool.id.parent())?, pool)))
-        .filter(|(cluster, _)| !aks::is_stopped(cluster))
-        .flat_map(|(cluster, pool)| {
-            let count = pool.settled["properties"]["count"].as_u64().unwrap_or_default();
-            (0..count).map(|index| node(cluster, pool, index))
-        })
-        .chain(store.of_type(virtual_machine::TYPE).filter_map(guest::joined))
-        .collect()
+    let pools = store.of_type(agent_pool::TYPE).flat_map(|pool| of_pool(store, pool));
+    let vms = store.of_type(virtual_machine::TYPE).filter_map(guest::joined);
+    let instances = store.of_type(INSTANCE_TYPE).filter_map(|it| guest::of_instance(store, it));
+    pools.chain(vms).chain(instances).collect()
+}
+
+pub fn of_pool(store: &Store, pool: &Resource) -> Vec<Node> {
+    let cluster = store.get(&pool.id.parent());
+    let Some(cluster) = cluster.filter(|it| !aks::is_stopped(it) && !aks::is_stopped(pool)) else {
+        return Vec::new();
+    };
+    let count = pool.settled["properties"]["count"].as_u64().unwrap_or_default();
+    (0..count).map(|index| node(cluster, pool, index)).collect()
+}
+
+/// The name of an agent pool's scale set.
+pub fn scale_set(pool: &Resource) -> String {
+    format!("aks-{}-{:08}-vmss", pool.id.name(), pool.id.number("scale set") % 100_000_000)
 }
 
 fn node(cluster: &Resource, pool: &Resource, index: u64) -> Node {
@@ -52,8 +63,7 @@ fn node(cluster: &Resource, pool: &Resource, index: u64) -> Node {
     let lower = |field: &str| text(&properties[field]).to_lowercase();
     let node_group = text(&cluster.properties()["nodeResourceGroup"]);
     let location = text(&cluster.body["location"]);
-    let scale_set =
-        format!("aks-{}-{:08}-vmss", pool.id.name(), pool.id.number("scale set") % 100_000_000);
+    let scale_set = scale_set(pool);
     let name = format!("{scale_set}{}", base36(index));
     let zones = items(&properties["availabilityZones"]);
     let zone =

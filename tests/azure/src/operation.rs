@@ -41,7 +41,11 @@ impl Operations {
             let name = id.guid(&format!("operation {}", self.all.len()));
             self.all.insert(
                 name.clone(),
-                Operation { method: request.method.clone(), subject: id.clone(), is_overdue: false },
+                Operation {
+                    method: request.method.clone(),
+                    subject: id.clone(),
+                    is_overdue: false,
+                },
             );
             self.running.push(name.clone());
             name
@@ -118,7 +122,9 @@ impl Operations {
         let Some(position) = self.running.iter().position(|running| running == name) else {
             return;
         };
-        let Some(Operation { method, subject, is_overdue }) = self.all.get_mut(name) else { return };
+        let Some(Operation { method, subject, is_overdue }) = self.all.get_mut(name) else {
+            return;
+        };
         let (method, subject) = (&*method, &*subject);
         if rules.holds(subject) {
             *is_overdue = true;

@@ -23,6 +23,7 @@ pub const ASO_KINDS: &[(&str, &str)] = &[
 pub const MACHINE_KINDS: &[(&str, &str)] = &[
     ("AvailabilitySet", "availabilitysets.compute.azure.com"),
     ("BastionHost", "bastionhosts.network.azure.com"),
+    ("Disk", "disks.compute.azure.com"),
     ("LoadBalancer", "loadbalancers.network.azure.com"),
     ("LoadBalancersInboundNatRule", "loadbalancersinboundnatrules.network.azure.com"),
     ("NatGateway", "natgateways.network.azure.com"),

@@ -21,6 +21,7 @@ use crate::process::{Process, last_words};
 
 pub(crate) const NAMESPACE: &str = "capaso-system";
 pub(crate) const SERVICE_ACCOUNT: &str = "capaso";
+const ABSENT: &str = "capaso is not installed";
 
 /// `CAPASO_BIN`, or else the `capaso` that was built with the same profile as this program.
 pub fn capaso_binary() -> Result<PathBuf> {
@@ -47,9 +48,9 @@ pub struct ControllerOptions {
 
 /// One capaso, with a token of its own so that its requests can be told from those of others.
 pub struct Controller {
-    command: Mutex<Command>,
+    command: Mutex<Option<Command>>,
     process: Mutex<Option<Arc<Process>>>,
-    trail: Mutex<Trail>,
+    trail: Mutex<Option<Trail>>,
     kubeconfig: PathBuf,
     log: PathBuf,
     health_port: u16,
@@ -74,30 +75,19 @@ impl Controller {
         cloud: &Cloud,
         options: ControllerOptions,
     ) -> Result<Self> {
-        let server = management.server();
-        let folder = folder::create("capaso")?;
-        let (token, token_id) = request_token(management, NAMESPACE, SERVICE_ACCOUNT).await?;
-        let kubeconfig = folder::write(&folder, "kubeconfig", server.kubeconfig_for(&token))?;
-        let (health_port, metrics_port) = (free_port()?, free_port()?);
-
+        let this = Self::absent()?;
+        this.sign_in(management, NAMESPACE, SERVICE_ACCOUNT).await?;
         let mut command = Command::new(options.binary.map_or_else(capaso_binary, Ok)?);
         command.env_clear().envs(cloud.env()).envs(options.env);
-        command.args(["run", "--kubeconfig", &kubeconfig]);
+        command.args(["run", "--kubeconfig"]).arg(&this.kubeconfig);
         for namespace in &options.namespaces {
             command.args(["--namespace", namespace]);
         }
-        command.args(["--health-addr", &format!("127.0.0.1:{health_port}")]);
-        command.args(["--diagnostics-address", &format!("127.0.0.1:{metrics_port}")]);
+        command.args(["--health-addr", &format!("127.0.0.1:{}", this.health_port)]);
+        command.args(["--diagnostics-address", &format!("127.0.0.1:{}", this.metrics_port)]);
         command.args(options.flags);
-        Ok(Self {
-            command: Mutex::new(command),
-            process: Mutex::default(),
-            trail: Mutex::new(Trail::new(server.folder(), &token_id)?),
-            kubeconfig: kubeconfig.into(),
-            log: folder.join("capaso.log"),
-            health_port,
-            metrics_port,
-        })
+        *lock(&this.command) = Some(command);
+        Ok(this)
     }
 
     /// Starts the capaso that is installed in a namespace: its Deployment's command line, environment
@@ -108,37 +98,68 @@ impl Controller {
         namespace: &str,
         program: &Program,
     ) -> Result<Self> {
+        let this = Self::absent()?;
+        this.deploy(management, cloud, namespace, program).await?;
+        Ok(this)
+    }
+
+    /// A capaso that is yet to be installed.
+    pub(crate) fn absent() -> Result<Self> {
+        let folder = folder::create("capaso")?;
+        Ok(Self {
+            command: Mutex::default(),
+            process: Mutex::default(),
+            trail: Mutex::default(),
+            kubeconfig: folder.join("kubeconfig"),
+            log: folder.join("capaso.log"),
+            health_port: free_port()?,
+            metrics_port: free_port()?,
+        })
+    }
+
+    pub(crate) async fn deploy(
+        &self,
+        management: &Management,
+        cloud: &Cloud,
+        namespace: &str,
+        program: &Program,
+    ) -> Result<()> {
         let server = management.server();
         let mut pod = Pod::of(&server.objects()?, namespace, "capaso").await?;
-        let folder = folder::create("capaso")?;
-        let (token, token_id) = request_token(management, namespace, &pod.service_account).await?;
-        let kubeconfig = folder::write(&folder, "kubeconfig", server.kubeconfig_for(&token))?;
-        let (health_port, metrics_port) = (pod.move_port("health")?, pod.move_port("metrics")?);
+        let token = self.sign_in(management, namespace, &pod.service_account).await?;
+        pod.move_port("health", self.health_port)?;
+        pod.move_port("metrics", self.metrics_port)?;
 
         let mut command = program.entrypoint()?;
         match program {
-            Program::Binary(_) => command.env("KUBECONFIG", &kubeconfig),
+            Program::Binary(_) => command.env("KUBECONFIG", &self.kubeconfig),
             Program::Image(root) => {
                 command = root.command(&pod.command())?;
                 command.envs(root.connect(server, namespace, &token)?)
             }
         };
         command.args(&pod.arguments).envs(pod.env.clone()).envs(cloud.env());
-        let this = Self {
-            command: Mutex::new(command),
-            process: Mutex::default(),
-            trail: Mutex::new(Trail::new(server.folder(), &token_id)?),
-            kubeconfig: kubeconfig.into(),
-            log: folder.join("capaso.log"),
-            health_port,
-            metrics_port,
-        };
-        this.restart().await?;
+        *lock(&self.command) = Some(command);
+        self.restart().await?;
         for probe in ["livenessProbe", "readinessProbe"] {
             let (port, path) = pod.probe(probe)?;
-            ensure!(port == "health" && this.probe(path).await? == 200, "the {probe} fails");
+            ensure!(port == "health" && self.probe(path).await? == 200, "the {probe} fails");
         }
-        Ok(this)
+        Ok(())
+    }
+
+    /// Writes the kubeconfig with a new token of a ServiceAccount, and returns that.
+    async fn sign_in(
+        &self,
+        management: &Management,
+        namespace: &str,
+        account: &str,
+    ) -> Result<String> {
+        let server = management.server();
+        let (token, token_id) = request_token(management, namespace, account).await?;
+        std::fs::write(&self.kubeconfig, server.kubeconfig_for(&token))?;
+        *lock(&self.trail) = Some(Trail::new(server.folder(), &token_id)?);
+        Ok(token)
     }
 
     /// Kills capaso if it runs, starts it again, and waits until its caches have synced.
@@ -150,7 +171,7 @@ impl Controller {
     /// Like [`restart`](Self::restart) without the wait, as for one that will not get the lease.
     pub fn spawn(&self) -> Result<()> {
         self.kill();
-        let process = Process::spawn(&mut lock(&self.command), &self.log);
+        let process = Process::spawn(lock(&self.command).as_mut().context(ABSENT)?, &self.log);
         let process = process.context("cannot run capaso: run `cargo build`, or set CAPASO_BIN")?;
         *lock(&self.process) = Some(Arc::new(process));
         Ok(())
@@ -225,7 +246,7 @@ impl Controller {
 
     /// Its requests to the management cluster so far, across restarts, without watches and leases.
     pub fn requests(&self) -> Result<Vec<Request>> {
-        Ok(lock(&self.trail).read()?.to_vec())
+        Ok(lock(&self.trail).as_mut().context(ABSENT)?.read()?.to_vec())
     }
 
     fn process(&self) -> Result<Arc<Process>> {

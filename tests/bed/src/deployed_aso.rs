@@ -12,6 +12,7 @@ use crate::pod::Pod;
 use crate::process::{Process, go_server};
 use crate::{Bed, folder, tools};
 
+pub(crate) const DEPLOYMENT: &str = "azureserviceoperator-controller-manager";
 const NAME: &str = "azure-service-operator";
 
 /// ASO, with the environment and the `--crd-*` flags of its Deployment. It stops on drop.
@@ -22,10 +23,14 @@ pub struct DeployedAso {
 impl DeployedAso {
     /// For a bed that was started without ASO. Returns once the webhooks answer.
     pub async fn start(bed: &Bed, namespace: &str) -> Result<Self> {
+        Self::start_at(bed, namespace, free_port()?).await
+    }
+
+    pub(crate) async fn start_at(bed: &Bed, namespace: &str, port: u16) -> Result<Self> {
         let (server, home) = (bed.management.server(), folder::create("aso")?);
         let objects = server.objects()?;
-        let pod = Pod::of(&objects, namespace, "azureserviceoperator-controller-manager").await?;
-        let webhooks = Webhooks::new(free_port()?, server.authority());
+        let pod = Pod::of(&objects, namespace, DEPLOYMENT).await?;
+        let webhooks = Webhooks::new(port, server.authority());
 
         // ASO's image has its CRDs in this folder.
         let image = home.join("crds");

@@ -11,7 +11,7 @@ use http::Method;
 use serde_json::{Value, json};
 
 use crate::api_server::ApiServer;
-use crate::network::{free_port, is_isolated};
+use crate::network::is_isolated;
 use crate::objects::{Objects, items, text};
 use crate::{folder, tools};
 
@@ -67,16 +67,16 @@ impl Pod {
         Ok((text(&request["port"]), text(&request["path"])))
     }
 
-    /// Moves a named port of the container to a free one, in the argument that opens it.
-    pub(crate) fn move_port(&mut self, name: &str) -> Result<u16> {
+    /// Moves a named port of the container to another, in the argument that opens it.
+    pub(crate) fn move_port(&mut self, name: &str, new: u16) -> Result<()> {
         let port = items(&self.container["ports"]).iter().find(|port| port["name"] == name);
         let port = port.with_context(|| format!("the container has no port {name}"))?;
-        let (old, new) = (format!("=:{}", port["containerPort"]), free_port()?);
+        let old = format!("=:{}", port["containerPort"]);
         let argument = self.arguments.iter_mut().find(|argument| argument.ends_with(&old));
         let argument = argument.with_context(|| format!("no argument opens the port {name}"))?;
         let host = if is_isolated() { "" } else { "127.0.0.1" };
         *argument = argument.replace(&old, &format!("={host}:{new}"));
-        Ok(new)
+        Ok(())
     }
 }
 
@@ -84,8 +84,8 @@ async fn value(objects: &Objects, pod: &Value, variable: &Value) -> Result<Optio
     let Some(source) = variable.get("valueFrom") else {
         return Ok(Some(text(&variable["value"]).to_owned()));
     };
-    if let Some(field) = text(&source["fieldRef"]["fieldPath"]).strip_prefix("metadata.") {
-        return Ok(Some(text(&pod["metadata"][field]).to_owned()));
+    if let Some((part, field)) = text(&source["fieldRef"]["fieldPath"]).split_once('.') {
+        return Ok(Some(text(&pod[part][field]).to_owned()));
     }
     let reference = source.get("secretKeyRef").context("the bed does not know this source")?;
     let (name, key) = (text(&reference["name"]), text(&reference["key"]));

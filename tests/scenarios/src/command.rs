@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 use capaso_bed::capaso_binary;
 use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::world::Context;
 use crate::{OrFail, World, shared};
@@ -41,18 +42,48 @@ impl World {
 
     /// Runs a command of capaso's as the administrator, in the first namespace.
     pub async fn capaso(&self, arguments: &[&str]) -> Ran {
-        let mut command = self.capaso_command();
-        command.args(arguments);
-        if !arguments.contains(&"-A") {
-            command.args(["--namespace", self.namespace()]);
-        }
-        let output = crate::world::run(command).await;
+        let output = crate::world::run(self.command_line(arguments)).await;
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Ran {
             code: output.status.code().unwrap_or(-1),
             stdout: text(&output.stdout),
             stderr: text(&output.stderr),
         }
+    }
+
+    /// Runs a command again and again, and kills it a little later each time, until it has made all
+    /// its changes. Returns how often it was killed.
+    pub async fn interrupt(&self, arguments: &[&str]) -> usize {
+        let (mut allowed, mut killed) = (1, 0);
+        loop {
+            let mut command = tokio::process::Command::from(self.command_line(arguments));
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            let mut child = command.kill_on_drop(true).spawn().or_fail();
+            let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+            let mut made = 0;
+            while made < allowed
+                && let Some(line) =
+                    self.within("the command's next step", lines.next_line()).await.or_fail()
+            {
+                made += usize::from(line.ends_with(": done"));
+            }
+            if made < allowed {
+                let output = child.wait_with_output().await.or_fail();
+                assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+                return killed;
+            }
+            child.kill().await.or_fail();
+            (allowed, killed) = (allowed + 1 + allowed / 4, killed + 1);
+        }
+    }
+
+    fn command_line(&self, arguments: &[&str]) -> Command {
+        let mut command = self.capaso_command();
+        command.args(arguments);
+        if !arguments.iter().any(|it| ["-A", "-n", "takeover", "handback"].contains(it)) {
+            command.args(["--namespace", self.namespace()]);
+        }
+        command
     }
 
     /// Where the first namespace's archive goes if the scenario fails.

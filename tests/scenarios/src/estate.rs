@@ -29,6 +29,8 @@ pub struct Estate {
     resources: BTreeMap<String, Value>,
     /// How many changes Azure had been asked for.
     changes: usize,
+    /// Whether another client than capaso wrote the resources, which may spell "unset" as empty.
+    is_foreign: bool,
 }
 
 impl Estate {
@@ -36,7 +38,23 @@ impl Estate {
     pub async fn of(world: &World) -> Self {
         until_at_rest(world).await;
         let changes = world.changes().len();
-        Self { objects: objects(world).await, resources: resources(world), changes }
+        Self {
+            objects: objects(world).await,
+            resources: resources(world),
+            changes,
+            is_foreign: false,
+        }
+    }
+
+    /// Only Azure, as it is now. `world` need have no capaso.
+    pub async fn of_azure(world: &World) -> Self {
+        until_azure_is_done(world).await;
+        Self {
+            objects: BTreeMap::new(),
+            resources: resources(world),
+            changes: world.changes().len(),
+            is_foreign: true,
+        }
     }
 
     /// Waits until the world is at rest, and fails unless it has these objects and Azure is
@@ -65,13 +83,21 @@ impl Estate {
             .filter(|it| it[POLICY] == "skip")
             .map(|it| text(&it[RESOURCE_ID]))
             .collect();
-        for call in world.changes().split_off(self.changes) {
+        let mut calls = world.changes().split_off(self.changes);
+        calls.retain(|call| {
             let is_skipped = skipped.iter().any(|id| id.eq_ignore_ascii_case(&call.id));
             let is_valid = call.status < 400 || call.status == 409;
-            assert!(call.method == Method::PUT && is_valid && !is_skipped, "{call:?}");
+            call.method != Method::PUT || !is_valid || is_skipped
+        });
+        let [mut before, mut after] = [json!(self.resources), json!(resources(world))];
+        if self.is_foreign {
+            [&mut before, &mut after].into_iter().for_each(remove_empty);
         }
-        let changed = json_patch::diff(&json!(self.resources), &json!(resources(world)));
-        assert!(changed.is_empty(), "Azure changed by {changed}");
+        let changed = json_patch::diff(&before, &after);
+        assert!(
+            calls.is_empty() && changed.is_empty(),
+            "Azure got {calls:?}, and changed by {changed}"
+        );
     }
 }
 
@@ -95,6 +121,10 @@ async fn until_at_rest(world: &World) {
         }
     }
     world.assert_silent().await;
+    until_azure_is_done(world).await;
+}
+
+async fn until_azure_is_done(world: &World) {
     let is_done = |resource: &Value| {
         ["Succeeded", ""].contains(&text(&resource["properties"]["provisioningState"]))
     };
@@ -134,6 +164,17 @@ fn remove_progress(value: &mut Value) {
             fields.values_mut().for_each(remove_progress);
         }
         Value::Array(items) => items.iter_mut().for_each(remove_progress),
+        _ => {}
+    }
+}
+
+fn remove_empty(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.values_mut().for_each(remove_empty);
+            fields.retain(|_, field| ![json!(""), json!([]), json!({})].contains(field));
+        }
+        Value::Array(items) => items.iter_mut().for_each(remove_empty),
         _ => {}
     }
 }

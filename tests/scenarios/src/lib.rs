@@ -36,6 +36,7 @@ mod gate;
 mod manifest;
 mod moving;
 mod namespace;
+mod recording;
 mod report;
 mod self_managed;
 mod shared;
@@ -43,7 +44,7 @@ mod silence;
 mod wait;
 mod world;
 
-pub use capaso_bed::{AsoOptions, Options, Request, Workload};
+pub use capaso_bed::{AsoOptions, Capz, Options, Request, Workload};
 pub use simulated_azure::{Azure, Call, Credential, Lock, Method, Proof};
 
 pub use crate::cloud_provider::ForeignEdits;
@@ -56,12 +57,13 @@ pub use crate::manifest::{
 };
 pub use crate::moving::Move;
 pub use crate::namespace::{Event, Namespace};
+pub use crate::recording::Recording;
 pub use crate::self_managed::{
     AZURE_CLUSTER, AZURE_MACHINE, CONTROL_PLANE_DATA, MACHINE_POOL, MACHINE_TEMPLATE, POOL_MACHINE,
     SSH_KEY, WORKER_DATA,
 };
 pub use crate::shared::{beside as start_bed_beside, start as start_bed};
-pub use crate::world::{Setup, World};
+pub use crate::world::{Installed, Setup, World};
 
 /// A file or folder of CAPZ's own material, unless `CAPASO_UPSTREAM` is not set.
 pub fn upstream(path: &str) -> Option<std::path::PathBuf> {

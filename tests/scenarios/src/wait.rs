@@ -4,6 +4,7 @@ use std::panic::Location;
 use std::time::Duration;
 
 use anyhow::Result;
+use capaso_bed::Kubelet;
 use serde_json::Value;
 use simulated_azure::Azure;
 
@@ -164,6 +165,8 @@ impl Context {
         wait: impl Future<Output = Result<T>>,
     ) -> impl Future<Output = T> {
         let caller = Location::caller();
+        // With a kubelet, one wait may span a restart of ASO and of capaso.
+        let limit = timeout() * if self.kubelet.is_some() { 3 } else { 1 };
         async move {
             let why = tokio::select! {
                 outcome = wait => match outcome {
@@ -171,7 +174,7 @@ impl Context {
                     Err(error) => format!("{error:#}"),
                 },
                 error = self.until_a_process_ends() => format!("{error:#}"),
-                () = tokio::time::sleep(timeout()) => format!("gave up after {:?}", timeout()),
+                () = tokio::time::sleep(limit) => format!("gave up after {limit:?}"),
             };
             eprintln!("{}", self.report().await);
             panic!("{caller}: waiting for {what}: {why}");
@@ -181,7 +184,10 @@ impl Context {
     async fn until_a_process_ends(&self) -> anyhow::Error {
         loop {
             tokio::time::sleep(Duration::from_millis(500)).await;
-            if let Err(error) = self.controller.check().and(self.bed.management.check()) {
+            // A kubelet stops capaso on purpose.
+            let programs =
+                self.kubelet.as_ref().map_or_else(|| self.controller.check(), Kubelet::check);
+            if let Err(error) = programs.and(self.bed.management.check()) {
                 return error;
             }
         }

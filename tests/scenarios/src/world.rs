@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use capaso_bed::{Bed, Controller, ControllerOptions, Objects, Options};
+use capaso_bed::{Bed, Capz, Controller, ControllerOptions, Kubelet, Objects, Options};
 use serde_json::{Value, json};
 use simulated_azure::{Azure, Call};
 
@@ -31,6 +31,15 @@ pub struct Setup {
     pub stopped: bool,
     /// Starts a bed for this world alone.
     pub own_bed: Option<Options>,
+    /// Starts a bed for this world alone, on which Deployments run.
+    pub installed: Option<Installed>,
+}
+
+/// What clusterctl has installed on a bed whose Deployments run.
+#[derive(Clone)]
+pub enum Installed {
+    Nothing,
+    Capz(Capz),
 }
 
 /// A namespace, a subscription, a client ID and a capaso, all of which no other scenario has.
@@ -55,7 +64,8 @@ pub struct World {
 
 /// What a world's namespaces have in common.
 pub(crate) struct Context {
-    pub(crate) controller: Controller,
+    pub(crate) controller: Arc<Controller>,
+    pub(crate) kubelet: Option<Kubelet>,
     pub(crate) objects: Objects,
     pub(crate) namespaces: Vec<String>,
     pub(crate) subscription: String,
@@ -77,10 +87,8 @@ impl World {
     }
 
     pub async fn with(setup: Setup) -> Self {
-        let stopped = setup.stopped;
-        let context = Arc::new(Context::new(setup).await.or_fail());
-        let namespaces = context.namespaces.iter().map(|name| Namespace::new(&context, name));
-        let world = Self { namespaces: namespaces.collect(), context };
+        let stopped = setup.stopped || setup.installed.is_some();
+        let world = Self::of(Context::new(setup).await.or_fail());
         if !stopped {
             world.restart_controller().await;
         }
@@ -95,11 +103,27 @@ impl World {
 
     /// As [`twin`](Self::twin), on a bed from [`start_bed_beside`](crate::start_bed_beside).
     pub async fn twin_on(&self, bed: Arc<Bed>) -> Self {
-        let context = Arc::new(self.context.twin(bed).await.or_fail());
-        let namespaces = context.namespaces.iter().map(|name| Namespace::new(&context, name));
-        let world = Self { namespaces: namespaces.collect(), context };
+        let world = Self::of(self.context.twin(bed, None).await.or_fail());
         world.restart_controller().await;
         world
+    }
+
+    /// As [`twin`](Self::twin), on a new bed whose Deployments run.
+    pub async fn twin_with(&self, installed: Installed) -> Self {
+        let first = self.context.bed.clone();
+        let bed = shared::RUNTIME.spawn(async move { first.beside(bare()).await }).await.or_fail();
+        Self::of(self.context.twin(Arc::new(bed.or_fail()), Some(installed)).await.or_fail())
+    }
+
+    fn of(context: Context) -> Self {
+        let context = Arc::new(context);
+        let namespaces = context.namespaces.iter().map(|name| Namespace::new(&context, name));
+        Self { namespaces: namespaces.collect(), context }
+    }
+
+    /// Any namespace that exists.
+    pub fn namespace_named(&self, name: &str) -> Namespace {
+        Namespace::new(&self.context, name)
     }
 
     /// The world's namespace with this index, from 0.
@@ -235,8 +259,9 @@ impl Drop for World {
 impl Context {
     async fn new(setup: Setup) -> Result<Self> {
         static COUNT: AtomicU32 = AtomicU32::new(1);
-        let is_bed_shared = setup.own_bed.is_none();
-        let bed = match setup.own_bed {
+        let own_bed = setup.own_bed.or(setup.installed.as_ref().map(|_| bare()));
+        let is_bed_shared = own_bed.is_none();
+        let bed = match own_bed {
             Some(options) => shared::start(options).await?,
             None => shared::bed().await?,
         };
@@ -257,8 +282,10 @@ impl Context {
             flags: flags.collect::<Result<_>>()?,
             env: setup.env,
         };
+        let (controller, kubelet) = controller(&bed, &options, setup.installed).await?;
         Ok(Self {
-            controller: Controller::stopped(&bed.management, &bed.cloud, options.clone()).await?,
+            controller,
+            kubelet,
             options,
             objects,
             namespaces,
@@ -269,14 +296,16 @@ impl Context {
         })
     }
 
-    async fn twin(&self, bed: Arc<Bed>) -> Result<Self> {
+    async fn twin(&self, bed: Arc<Bed>, installed: Option<Installed>) -> Result<Self> {
         let objects = bed.management.server().objects()?;
         for namespace in &self.namespaces {
             create_namespace(&objects, namespace).await?;
         }
         let (options, variables) = (self.options.clone(), self.variables.lock().unwrap().clone());
+        let (controller, kubelet) = controller(&bed, &options, installed).await?;
         Ok(Self {
-            controller: Controller::stopped(&bed.management, &bed.cloud, options.clone()).await?,
+            controller,
+            kubelet,
             options,
             objects,
             namespaces: self.namespaces.clone(),
@@ -286,6 +315,29 @@ impl Context {
             is_bed_shared: true,
         })
     }
+}
+
+/// A bed for clusterctl to install providers on.
+fn bare() -> Options {
+    Options { aso: None, install_capaso: false, ..Options::with_machines() }
+}
+
+async fn controller(
+    bed: &Arc<Bed>,
+    options: &ControllerOptions,
+    installed: Option<Installed>,
+) -> Result<(Arc<Controller>, Option<Kubelet>)> {
+    let capz = match installed {
+        None => {
+            let stopped = Controller::stopped(&bed.management, &bed.cloud, options.clone()).await?;
+            return Ok((Arc::new(stopped), None));
+        }
+        Some(Installed::Nothing) => None,
+        Some(Installed::Capz(capz)) => Some(capz.install(bed).await.map(|()| capz)?),
+    };
+    let _runtime = shared::RUNTIME.enter();
+    let kubelet = Kubelet::start(bed.clone(), capz)?;
+    Ok((kubelet.capaso(), Some(kubelet)))
 }
 
 fn variables(world: u32, namespaces: &[String]) -> BTreeMap<String, String> {
@@ -326,7 +378,8 @@ async fn pause_clusters(bed: Arc<Bed>, namespaces: Vec<String>) -> Result<()> {
 pub(crate) async fn run(command: Command) -> Output {
     let mut command = tokio::process::Command::from(command);
     let output = command.stdin(std::process::Stdio::null()).kill_on_drop(true).output();
-    match tokio::time::timeout(crate::wait::timeout(), output).await {
+    // A command may hold several waits.
+    match tokio::time::timeout(crate::wait::timeout() * 3, output).await {
         Ok(output) => output.or_fail(),
         Err(_) => panic!("{:?} did not end", command.as_std()),
     }

@@ -11,6 +11,7 @@ use super::{Finding, list, metadata, schema, text};
 const FILES: &[(&str, &str)] = embed!["aso-schemas":
     "authorization.azure.com/RoleAssignment.v1api20220401",
     "compute.azure.com/AvailabilitySet.v1api20241101",
+    "compute.azure.com/Disk.v1api20240302",
     "compute.azure.com/VirtualMachine.v1api20220301",
     "compute.azure.com/VirtualMachineScaleSet.v1api20220301",
     "compute.azure.com/VirtualMachinesExtension.v1api20220301",
@@ -56,17 +57,27 @@ pub fn check_aso(object: &Value) -> Vec<Finding> {
     findings
 }
 
-fn spec_schema(object: &Value) -> Option<&'static Value> {
-    #[derive(Deserialize)]
-    struct File {
-        spec: Value,
-    }
+#[derive(Deserialize)]
+struct File {
+    plural: String,
+    spec: Value,
+}
+
+pub(crate) fn spec_schema(object: &Value) -> Option<&'static Value> {
+    let (group, version) = text(object, "/apiVersion").split_once('/')?;
+    file(group, text(object, "/kind"), version).map(|file| &file.spec)
+}
+
+pub(crate) fn crd_name(kind: capaso_aso::kind::AsoKind) -> Option<String> {
+    file(kind.group, kind.name, kind.version).map(|file| format!("{}.{}", file.plural, kind.group))
+}
+
+fn file(group: &str, kind: &str, version: &str) -> Option<&'static File> {
     static PARSED: [OnceLock<Option<File>>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
 
-    let (group, version) = text(object, "/apiVersion").split_once('/')?;
-    let wanted = format!("{group}/{}.{version}", text(object, "/kind"));
+    let wanted = format!("{group}/{kind}.{version}");
     let ((_, json), parsed) = FILES.iter().zip(&PARSED).find(|((name, _), _)| *name == wanted)?;
-    parsed.get_or_init(|| serde_json::from_str(json).ok()).as_ref().map(|file| &file.spec)
+    parsed.get_or_init(|| serde_json::from_str(json).ok()).as_ref()
 }
 
 /// Judges the `spec.resources` of an ASO-native kind. A template keeps its own elsewhere.

@@ -18,6 +18,7 @@ use std::{fmt, sync::OnceLock};
 use serde_json::Value;
 
 pub use self::aso::check_aso;
+pub(crate) use self::aso::{crd_name as aso_crd_name, spec_schema as aso_spec_schema};
 pub(crate) use self::spelling::nearest;
 
 /// The CRDs without their prose and status, as `cargo xtask generate` writes them.

@@ -6,8 +6,8 @@ use anyhow::Result;
 use capaso_aso::kind;
 use serde_json::{Value, json};
 
-const DEFAULT_NAMESPACE: &str = "capaso-system";
-const DEFAULT_IMAGE: &str = concat!("capaso:", env!("CARGO_PKG_VERSION"));
+pub(super) const DEFAULT_NAMESPACE: &str = "capaso-system";
+pub(super) const DEFAULT_IMAGE: &str = concat!("capaso:", env!("CARGO_PKG_VERSION"));
 
 const NAMESPACE: &str = include_str!("../../manifests/namespace.yaml");
 const CONTROLLER: [&str; 2] =
@@ -49,6 +49,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let documents: Result<Vec<_>, _> = documents.iter().map(serde_saphyr::to_string).collect();
     super::print(&documents?.join("---\n"))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The whole installation.
+pub(crate) fn objects(image: &str, namespace: &str) -> Result<Vec<Value>> {
+    let (image, target_namespace) = (image.to_owned(), namespace.to_owned());
+    installation(&Args {
+        image,
+        target_namespace,
+        controller_only: false,
+        aso_values: false,
+        monitoring: false,
+    })
 }
 
 /// In the order to apply them: the policies are in force before the controller runs.
@@ -120,7 +132,7 @@ fn aso_values() -> Value {
     })
 }
 
-fn image(text: &str) -> Result<String, &'static str> {
+pub(super) fn image(text: &str) -> Result<String, &'static str> {
     let allowed = |letter: char| letter.is_ascii_alphanumeric() || "._-/:@".contains(letter);
     match !text.is_empty() && !text.contains("//") && text.chars().all(allowed) {
         true => Ok(text.to_owned()),

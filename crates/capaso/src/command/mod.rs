@@ -1,16 +1,20 @@
 //! One module for each command. An error means an unusable call, and ends in exit code 2.
 
+pub mod adopt;
 mod capz_flags;
 pub mod catalogue;
 pub mod collect;
+pub mod convert;
 pub mod doctor;
 mod dry_run;
 mod files;
+pub mod handback;
 pub mod manifests;
 pub mod plan;
 pub mod render;
 pub mod run;
 pub mod status;
+pub mod takeover;
 pub mod validate;
 
 use std::io::{ErrorKind, Write};
@@ -19,7 +23,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 /// Writes to standard output. A reader that has left, such as `head`, is no error.
-fn print(text: &str) -> std::io::Result<()> {
+pub(crate) fn print(text: &str) -> std::io::Result<()> {
     try_print(text).map(drop)
 }
 
@@ -37,8 +41,13 @@ fn write_out(bytes: &[u8]) -> std::io::Result<bool> {
 }
 
 /// Writes a line to standard error, whose reader may have left too.
-fn complain(line: impl std::fmt::Display) {
+pub(crate) fn complain(line: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// Writes manifests to the file of `-o`, or else to standard output.
+fn deliver(file: Option<&std::path::Path>, text: &str) -> Result<()> {
+    file.map_or_else(|| Ok(print(text)?), |file| crate::procedure::save(file, text))
 }
 
 /// One thread is enough, since all that takes time waits on the network.

@@ -31,6 +31,11 @@ impl Api {
         Self { client, version }
     }
 
+    /// For the one module that writes.
+    pub(crate) fn client(&self) -> &Client {
+        &self.client
+    }
+
     pub async fn text(&self, path: &str, accept: &str) -> Result<Answer<String>> {
         let answer = self.client.request_text(request(path, accept)?);
         let answer = tokio::time::timeout(REQUEST_LIMIT, answer).await;

@@ -16,7 +16,7 @@ pub const CAPASO: &str = "capaso";
 pub const ASO: &str = "azure-service-operator";
 
 /// Stands for the controller's default subscription, where that cannot be known.
-const NO_SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000000";
+pub const NO_SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000000";
 
 pub fn deployments<'a>(snapshot: &'a Snapshot, name: &'a str) -> impl Iterator<Item = &'a Value> {
     let all = snapshot.of_kind(&DEPLOYMENT).map(|(_, deployment)| &**deployment);
@@ -65,7 +65,7 @@ impl Configuration {
         })
     }
 
-    fn of(deployment: &Value) -> Option<Self> {
+    pub fn of(deployment: &Value) -> Option<Self> {
         let manager = manager(deployment);
         let words = items(&manager["command"]).iter().chain(items(&manager["args"])).map(text);
         let variable = |name: &str| match name {

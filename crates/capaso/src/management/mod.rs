@@ -1,4 +1,4 @@
-//! Reading a management cluster from outside. Nothing here can write: the only method is GET.
+//! Reading a management cluster from outside. Nothing here writes: the only method is GET.
 //!
 //! ```text
 //!  Connection ──> Api ──> Reader ──lists, watches──> Snapshot (a View)

@@ -84,6 +84,15 @@ impl Reader {
         self.list(&kinds).await
     }
 
+    /// Fails if the user may not read some kind that was asked for, apart from `dispensable` ones.
+    pub fn ensure_all_was_seen(&self, dispensable: &[Kind]) -> Result<()> {
+        let mut refused =
+            self.snapshot.forbidden.iter().filter(|it| **it != CRD && !dispensable.contains(it));
+        refused.next().map_or(Ok(()), |kind| {
+            bail!("this user may not read every {}; ask for a role that may", kind.name)
+        })
+    }
+
     /// Also the kinds of ASO that capaso does not emit by itself.
     pub async fn list_all_of_aso(&mut self) -> Result<()> {
         let kinds: Vec<Kind> =

@@ -22,7 +22,7 @@ struct Resource {
 }
 
 impl Served {
-    pub(super) async fn discover(api: &Api) -> Result<Self> {
+    pub async fn discover(api: &Api) -> Result<Self> {
         let mut served = Self::default();
         for path in ["/api", "/apis"] {
             let groups = match api.json(path, AGGREGATED).await? {

@@ -1,5 +1,6 @@
 //! What a rehearsal changed, in terms of Azure's resources.
 
+mod disturbance;
 mod impact;
 mod notes;
 pub mod print;
@@ -9,6 +10,7 @@ use capaso_plan::{Key, Kind};
 use serde::Serialize;
 use serde_json::Value;
 
+pub use self::disturbance::disturbances;
 pub use self::impact::Impact;
 pub use self::notes::{Level, Note};
 use crate::diff::Field;

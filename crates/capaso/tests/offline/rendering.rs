@@ -45,6 +45,8 @@ fn every_kind_is_emitted_and_passes_asos_schema() {
         );
         kinds.insert(object["kind"].as_str().unwrap().to_owned());
     }
+    // Only a machine that CAPZ made has one, which no manifest can say.
+    assert!(kinds.insert(capaso_aso::kind::DISK.name.to_owned()));
     assert_eq!(kinds, capaso_aso::kind::ALL.iter().map(|kind| kind.name.to_owned()).collect());
 }
 

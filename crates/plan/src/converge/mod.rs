@@ -15,7 +15,7 @@ pub(crate) use update::{maintain, retry};
 use capaso_aso::ArmId;
 
 use crate::ownership::{ASO_KINDS, Ledger};
-use crate::{Child, Entry, Event, Intent, Observed, Plan, Problem, Write, keys, remove};
+use crate::{Child, Entry, Event, Intent, Observed, Plan, Problem, Write, from_capz, keys, remove};
 
 /// What a pass does about one resource, and how that resource stands.
 pub(crate) struct Step {
@@ -71,8 +71,10 @@ pub(crate) fn check_anchors(seen: &Observed, plan: &Plan) -> Result<(), Problem>
             let remedy = format!("{} cannot be moved or renamed; restore the old value", child.id);
             return Err(Problem::invalid(fields, remedy));
         }
-        // What CAPZ made has no such mark, so nothing says that it is safe to prune.
-        if !child.object.meta.annotations.has(keys::APPLIED) {
+        // What CAPZ made has no such mark.
+        if !child.object.meta.annotations.has(keys::APPLIED)
+            && !from_capz::is_left_over(plan, child)
+        {
             let remedy = format!(
                 "it no longer names {}; restore that, or delete {}",
                 child.id,
@@ -169,7 +171,9 @@ fn prune(seen: &Observed, plan: &Plan, course: &mut Course) {
         // A frozen resource goes on using what has left its spec.
         let is_stuck_with =
             |it: &Child| it.is_frozen() && is_planned(plan, it) && it.needs(&child.id);
-        if !child.object.meta.deleting && seen.children.iter().any(|it| is_stuck_with(it)) {
+        let stays = from_capz::is_left_over(plan, child)
+            || seen.children.iter().any(|it| is_stuck_with(it));
+        if stays && !child.object.meta.deleting {
             course.writes.extend(maintain(seen, child));
             continue;
         }

@@ -7,7 +7,9 @@ use super::spec::{self, Spec};
 use super::{Step, freeze, progress};
 use crate::edit::Edit;
 use crate::ownership::Ledger;
-use crate::{Child, Entry, Event, Intent, Observed, Problem, Verdict, Write, digest, keys, policy};
+use crate::{
+    Child, Entry, Event, Intent, Observed, Problem, Verdict, Write, digest, from_capz, keys, policy,
+};
 
 pub(super) fn update(
     seen: &Observed,
@@ -31,7 +33,8 @@ pub(super) fn update(
     let verdict = decide(seen, entry, child, users, prerequisites.is_ok());
     let owned = verdict == Some(Verdict::Owned);
     let taken_now = owned && !child.is_owned();
-    let frozen = child.is_frozen()
+    let thaws = entry.intent == Intent::Want && child.object.meta.annotations.has(keys::AS_FOUND);
+    let frozen = (child.is_frozen() && !thaws)
         || (entry.intent == Intent::Once && owned)
             && (child.has_reached_azure() || entry.sealed || (taken_now && child.exists()));
     if let Some(verdict) = verdict.filter(|_| !entry.declared) {
@@ -121,7 +124,10 @@ pub(super) fn take_over(seen: &Observed, entry: &Entry, child: &Child) -> Step {
     describe(seen, entry, child, &mut edit);
     // Any other policy on it is thereby known to be its user's.
     edit.annotate(keys::OUR_POLICY, Some(entry.asked_policy().as_str()));
-    edit.annotate(annotation::POLICY, Some(policy::live(child).max(entry.asked_policy()).as_str()));
+    // CAPZ pauses such an object by taking its owner away and setting `skip`.
+    let was_paused = seen.from_capz == Some(from_capz::LOOKING);
+    let users = if was_paused { Policy::Manage } else { policy::live(child) };
+    edit.annotate(annotation::POLICY, Some(users.max(entry.asked_policy()).as_str()));
     let spec = Spec::new(seen, entry, Some(child), true);
     edit.annotate(keys::APPLIED, Some(&spec.record(child.object.meta.generation + 1)));
     let reference = &seen.metadata_for(&entry.name)["ownerReferences"][0];

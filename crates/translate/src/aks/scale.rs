@@ -6,9 +6,10 @@ use serde_json::{Map, Value};
 use super::Pool;
 use crate::fields;
 
-pub(crate) const MANAGED_BY: &str = "cluster.x-k8s.io/replicas-managed-by";
+/// On a MachinePool whose size somebody else decides.
+pub const MANAGED_BY: &str = "cluster.x-k8s.io/replicas-managed-by";
 /// Beside that annotation, when it is there for AKS's autoscaler and so is capaso's to remove.
-const OURS: &str = "capaso/autoscaled";
+pub const AUTOSCALED: &str = "capaso/autoscaled";
 
 fn autoscales(spec: &Value) -> bool {
     spec["enableAutoScaling"] == true
@@ -16,7 +17,7 @@ fn autoscales(spec: &Value) -> bool {
 
 fn has_other_manager(pool: &Pool) -> bool {
     let annotations = &pool.machine_pool.meta.annotations;
-    annotations.get(MANAGED_BY).is_some_and(|it| it != "false") && !annotations.has(OURS)
+    annotations.get(MANAGED_BY).is_some_and(|it| it != "false") && !annotations.has(AUTOSCALED)
 }
 
 fn within_bounds(spec: &Value, count: i64) -> i64 {
@@ -44,12 +45,14 @@ pub(crate) fn report_size(
     let autoscaled = autoscales(&entry.spec);
     let foreign = has_other_manager(pool)
         && !(autoscaled && pool.machine_pool.annotation(MANAGED_BY) == Some(marker));
-    let annotations = match (autoscaled, pool.machine_pool.meta.annotations.has(OURS)) {
+    let annotations = match (autoscaled, pool.machine_pool.meta.annotations.has(AUTOSCALED)) {
         _ if foreign => Vec::new(),
-        (true, false) => vec![(MANAGED_BY, Some(marker)), (OURS, Some("true"))],
+        (true, false) => vec![(MANAGED_BY, Some(marker)), (AUTOSCALED, Some("true"))],
         // Somebody has put their own name there since.
-        (_, true) if pool.machine_pool.annotation(MANAGED_BY) != Some(marker) => vec![(OURS, None)],
-        (false, true) => vec![(MANAGED_BY, None), (OURS, None)],
+        (_, true) if pool.machine_pool.annotation(MANAGED_BY) != Some(marker) => {
+            vec![(AUTOSCALED, None)]
+        }
+        (false, true) => vec![(MANAGED_BY, None), (AUTOSCALED, None)],
         _ => Vec::new(),
     };
     let mut spec = Map::new();

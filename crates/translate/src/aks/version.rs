@@ -46,9 +46,11 @@ fn settle(entry: &mut Entry, child: &Child, [wish, fact]: [&str; 2], automatic: 
     // AKS reports the new version from the start of an upgrade, which may yet fail.
     let unfinished =
         status["provisioningState"] != "Succeeded" && child.live_spec()[wish] == wanted;
+    // A cluster that was told only `1.33` takes that minor's patches, and is not to lose that.
+    let is_alias = wanted == running && status[wish].as_str().is_some_and(|it| it != running);
     let send = match compare(wanted, running) {
         Ordering::Greater => true,
-        Ordering::Equal => !automatic || unfinished,
+        Ordering::Equal => !(automatic || is_alias) || unfinished,
         Ordering::Less => false,
     };
     if !send {

@@ -26,7 +26,8 @@ use serde_json::json;
 use self::draft::{Draft, Standing};
 use self::load_balancer::Ports;
 use self::site::FROZEN_COUNT;
-pub(crate) use self::site::{LoadBalancer, PublicIp, Role, Site, Subnet, resolve};
+pub use self::site::ZONES;
+pub(crate) use self::site::{Address, LoadBalancer, PublicIp, Role, Site, Subnet, resolve};
 use crate::control_plane::site::credential_name;
 use crate::control_plane::{HELD_KINDS, check_distinct, hold_finalizer};
 use crate::identity::Identity;
@@ -80,6 +81,14 @@ impl Provider for Cluster {
     fn concerns(&self, object: &Object) -> bool {
         !is_externally_managed(object)
             || (object.meta.deleting && object.meta.annotations.has(keys::VERDICTS))
+    }
+
+    /// Only CAPZ writes the network's ID into the spec, and only a controller the endpoint.
+    fn has_been_run(&self, object: &Object) -> bool {
+        object.spec().is_ok_and(|spec: serde_json::Value| {
+            let written = ["networkSpec.vnet.id", "controlPlaneEndpoint.host"];
+            written.iter().all(|path| fields::get(&spec, path).as_str() > Some(""))
+        })
     }
 
     fn translate(&self, seen: &Observed) -> Result<Plan, Problem> {

@@ -50,6 +50,9 @@ pub(super) fn entry(seen: &Observed, site: &Site, plan: &mut Plan) -> Result<Ent
         plan.side_conditions.push((existing::CONDITION, keep(site, &mut entry.spec, azures)));
     }
     patch::apply(PATCHES, &site.spec.aso_managed_cluster_patches, &mut entry)?;
+    if site.preexisting && seen.owner.annotation(super::OWNER_TAGS) == Some("false") {
+        untag(seen, site, &mut entry.spec);
+    }
 
     export(seen, &mut entry.spec, azures.as_ref().unwrap_or(&Value::Null));
     if let Some(child) = child {
@@ -136,6 +139,14 @@ fn keep(site: &Site, spec: &mut Value, azures: &Value) -> Result<(), Problem> {
         }
     }
     kept
+}
+
+/// The adopt annotation says whose the cluster is, so it can do without the tags that would.
+fn untag(seen: &Observed, site: &Site, spec: &mut Value) {
+    let mut kept = spec["tags"].as_object().cloned().unwrap_or_default();
+    let ours = [tags::owned(seen.cluster_name()), tags::ROLE.to_owned()];
+    kept.retain(|name, _| !ours.contains(name) || site.spec.additional_tags.contains_key(name));
+    fields::set(spec, "tags", capaso_aso::without_empty_values(kept.into()));
 }
 
 fn export(seen: &Observed, spec: &mut Value, azures: &Value) {

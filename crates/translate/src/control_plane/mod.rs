@@ -13,7 +13,8 @@ use capaso_api::AzureManagedControlPlaneSpec;
 use capaso_aso::status::ManagedCluster;
 use capaso_aso::{Outcome, kind, without_empty_values};
 use capaso_plan::{
-    Child, Entry, Intent, Key, Kind, Observed, Plan, Problem, Provider, Secret, Teardown,
+    Child, Content, Entry, Intent, Key, Kind, Object, Observed, Plan, Problem, Provider, Secret,
+    SecretData, Teardown,
 };
 use serde_json::{Value, json};
 use sha2::{Digest, Sha224};
@@ -25,6 +26,8 @@ use crate::identity::{self, Identity};
 use crate::{Settings, kinds, movable, patch, ssh};
 
 const FINALIZER: &str = "azuremanagedcontrolplane.infrastructure.cluster.x-k8s.io";
+/// Set to `false` by a user, on an adopted cluster that is to get none of capaso's tags.
+pub const OWNER_TAGS: &str = "capaso/owner-tags";
 
 static CHILD_KINDS: [Kind; 7] = [
     Kind::aso(kind::RESOURCE_GROUP),
@@ -54,6 +57,12 @@ impl Provider for ControlPlane {
 
     fn hold(&self, owner: &Key) -> Option<(String, &[Kind])> {
         Some((hold_finalizer(FINALIZER, owner), &HELD_KINDS))
+    }
+
+    fn has_been_run(&self, object: &Object) -> bool {
+        object
+            .spec()
+            .is_ok_and(|spec: Value| spec["controlPlaneEndpoint"]["host"].as_str() > Some(""))
     }
 
     fn translate(&self, seen: &Observed) -> Result<Plan, Problem> {
@@ -205,6 +214,18 @@ fn credentials(
     let subscriptions = [(credential_name(seen), site.subscription.as_str())];
     let secrets = subscriptions.into_iter().chain(fleet::credential(seen, site));
     secrets.map(|(name, it)| identity.credential(seen, settings, name, it, &site.cloud)).collect()
+}
+
+pub(crate) fn credential_data(seen: &Observed, settings: &Settings) -> Result<SecretData, Problem> {
+    let site = Site::of(seen, &seen.owner, settings)?;
+    let identity = Identity::allowed(seen, &site.spec.identity_ref)?;
+    match identity
+        .credential(seen, settings, String::new(), &site.subscription, &site.cloud)?
+        .content
+    {
+        Content::Data(data) => Ok(data),
+        _ => Ok(SecretData::new()),
+    }
 }
 
 /// Two entries for one resource would overwrite each other without end.

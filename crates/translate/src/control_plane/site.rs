@@ -15,7 +15,7 @@ use crate::names::segment;
 use crate::{Settings, tags};
 
 /// The pin of a cluster that was there before: the subnet of its pools, if they have one.
-const ADOPTED: &str = "adopted";
+pub(crate) const ADOPTED: &str = "adopted";
 
 /// Defaults that could come out differently later, and so are remembered at first use.
 pub(crate) struct Pins(pub BTreeMap<String, String>);

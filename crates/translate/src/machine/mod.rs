@@ -10,16 +10,17 @@ mod availability_set;
 pub(crate) mod azure_json;
 mod bootstrap;
 pub(crate) mod capacity;
+mod disk;
 pub(crate) mod extension;
 pub(crate) mod home;
 pub(crate) mod image;
 mod network_interface;
-mod role_assignment;
+pub(crate) mod role_assignment;
 mod ssh_rule;
 pub(crate) mod status;
-mod storage;
+pub(crate) mod storage;
 pub(crate) mod template;
-mod virtual_machine;
+pub(crate) mod virtual_machine;
 pub(crate) mod vm;
 
 use std::sync::Arc;
@@ -41,7 +42,7 @@ const FINALIZER: &str = "azuremachine.infrastructure.cluster.x-k8s.io";
 /// On a machine or a pool: how long Azure may go on refusing a VM.
 pub(crate) const CREATION_DEADLINE: (&str, i64) = ("capaso/creation-deadline", 20);
 
-pub(crate) static CHILD_KINDS: [Kind; 8] = [
+pub(crate) static CHILD_KINDS: [Kind; 9] = [
     Kind::aso(kind::PUBLIC_IP),
     Kind::aso(kind::NAT_RULE),
     Kind::aso(kind::NETWORK_INTERFACE),
@@ -50,6 +51,7 @@ pub(crate) static CHILD_KINDS: [Kind; 8] = [
     Kind::aso(kind::ROLE_ASSIGNMENT),
     Kind::aso(kind::VM_EXTENSION),
     Kind::aso(kind::USER_IDENTITY),
+    Kind::aso(kind::DISK),
 ];
 pub(crate) static HELD_KINDS: [Kind; 1] = [Kind::SECRET];
 
@@ -74,6 +76,11 @@ impl Provider for Machine {
 
     fn borrows_credentials(&self) -> bool {
         true
+    }
+
+    /// CAPZ sets this once it has made the VM.
+    fn has_been_run(&self, object: &Object) -> bool {
+        object.annotation("cluster-api-provider-azure") == Some("true")
     }
 
     fn translate(&self, seen: &Observed) -> Result<Plan, Problem> {
@@ -171,6 +178,7 @@ pub(crate) fn teardown(seen: &Observed, settings: &Settings) -> Teardown {
     Teardown {
         // Azure refuses to remove an extension from a VM that is stopped.
         inside: of_kind(kind::VM_EXTENSION),
+        last: of_kind(kind::DISK),
         shared: of_kind(kind::AVAILABILITY_SET),
         secrets: plan.secrets,
         ..Teardown::default()
@@ -180,7 +188,8 @@ pub(crate) fn teardown(seen: &Observed, settings: &Settings) -> Teardown {
 /// Why a cluster's network and credential have to stay for now: its machines need both to go.
 pub(crate) fn remaining(seen: &Observed) -> Option<Problem> {
     let kinds = [kinds::AZURE_MACHINE, kinds::AZURE_MACHINE_POOL, kinds::POOL_MACHINE];
-    let has_begun = |it: &Arc<Object>| it.meta.annotations.has(capaso_plan::keys::VERDICTS);
+    let marks = [capaso_plan::keys::VERDICTS, capaso_plan::keys::FROM_CAPZ];
+    let has_begun = |it: &Arc<Object>| marks.iter().any(|mark| it.meta.annotations.has(mark));
     let left: Vec<_> =
         kinds.into_iter().flat_map(|it| seen.in_cluster(it)).filter(has_begun).collect();
     if let Some(staying) = left.iter().find(|it| !it.meta.deleting && !is_going(seen, it)) {

@@ -13,6 +13,11 @@ use crate::names::segment;
 const FIELD: &str = "spec.systemAssignedIdentityRole";
 const CONTRIBUTOR: &str = "b24988ac-6180-42a0-ab88-20f7382dd24c";
 
+/// The default role, in the subscription with this ARM ID.
+pub(crate) fn contributor(subscription: &str) -> String {
+    format!("{subscription}/providers/Microsoft.Authorization/roleDefinitions/{CONTRIBUTOR}")
+}
+
 pub(super) fn entry(vm: &Vm, plan: &mut Plan) -> Result<Option<Entry>, Problem> {
     let identities = &vm.spec.identities;
     if identities.identity != "SystemAssigned" {
@@ -20,8 +25,7 @@ pub(super) fn entry(vm: &Vm, plan: &mut Plan) -> Result<Option<Entry>, Problem> 
     }
     let role = identities.system_assigned_identity_role.clone().unwrap_or_default();
     let subscription = format!("/subscriptions/{}", vm.home.subscription);
-    let contributor =
-        format!("{subscription}/providers/Microsoft.Authorization/roleDefinitions/{CONTRIBUTOR}");
+    let contributor = contributor(&subscription);
     let scope = given_id(&format!("{FIELD}.scope"), text(&role.scope).unwrap_or(&subscription))?;
     let definition = text(&role.definition_id).unwrap_or(&contributor);
     let definition = given_id(&format!("{FIELD}.definitionID"), definition)?;

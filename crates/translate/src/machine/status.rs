@@ -26,6 +26,8 @@ pub(crate) struct Standing {
 #[serde(default, rename_all = "camelCase")]
 struct Before {
     initialization: Value,
+    /// All that CAPZ says.
+    ready: bool,
     addresses: Value,
     failure_reason: String,
     failure_message: String,
@@ -97,12 +99,13 @@ pub(super) fn report(
         }
     }
     if is_up {
-        plan.conditions.push(("DisksReady", Ok(())));
+        plan.conditions.push((super::disk::CONDITION, Ok(())));
         plan.conditions.extend(identities(vm, &azures).map(|it| ("VMIdentitiesReady", it)));
     }
 
     let all_done = entries.iter().all(|it| vm.seen.object_for(it).is_some_and(|it| is_done(&it)));
-    let provisioned = before.initialization["provisioned"] == true || (is_up && all_done);
+    let provisioned =
+        before.initialization["provisioned"] == true || before.ready || (is_up && all_done);
     plan.status = json!({
         "ready": provisioned && failure.is_none(),
         "initialization": {"provisioned": provisioned},

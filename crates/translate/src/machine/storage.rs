@@ -9,7 +9,7 @@ use crate::fields::text;
 use crate::names::segment;
 
 /// `storageProfile`, apart from the image.
-pub(super) fn profile(field: &str, spec: &VmSpec, vm: &str) -> Result<Value, Problem> {
+pub(crate) fn profile(field: &str, spec: &VmSpec, vm: &str) -> Result<Value, Problem> {
     let disk = &spec.os_disk;
     if disk.diff_disk_settings.as_ref().is_some_and(|it| text(&it.placement) == Some("NvmeDisk")) {
         let remedy = "ASO cannot express NvmeDisk; leave it out, and Azure picks the place";

@@ -157,7 +157,7 @@ fn identity(vm: &Vm) -> Result<Value, Problem> {
 }
 
 /// A VM whose disk is on its host cannot be kept after an eviction.
-fn eviction_policy(spec: &VmSpec) -> Option<&str> {
+pub(crate) fn eviction_policy(spec: &VmSpec) -> Option<&str> {
     let default = if spec.os_disk.diff_disk_settings.is_some() { "Delete" } else { "Deallocate" };
     Some(text(&spec.spot_vm_options.as_ref()?.eviction_policy).unwrap_or(default))
 }

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use super::home::Home;
 use super::status::{self, Standing};
 use super::{
-    availability_set, bootstrap, extension, image, network_interface, role_assignment, ssh_rule,
-    virtual_machine,
+    availability_set, bootstrap, disk, extension, image, network_interface, role_assignment,
+    ssh_rule, virtual_machine,
 };
 use crate::cluster::public_ip;
 use crate::control_plane::check_distinct;
@@ -97,9 +97,12 @@ pub(crate) fn plan(home: &Home, order: &Order, plan: &mut Plan) -> Result<Standi
         }
     }
     let standing = status::report(&vm, &entries, obstacle.as_ref(), plan);
+    let disks = disk::entries(&vm);
     // A default binds only from the moment that something may be made with it.
     plan.pins.extend(if obstacle.is_none() { vm.pins.0 } else { Pins::of(&seen.owner).0 });
     plan.entries.extend(entries);
+    plan.entries
+        .extend(disks.into_iter().map(|disk| Entry { credential: credential.clone(), ..disk }));
     Ok(standing)
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use capaso_api::AzureManagedMachinePoolSpec;
 use capaso_aso::kind::AGENT_POOL;
 use capaso_aso::without_empty_values;
-use capaso_plan::{Child, Entry, Kind, Observed, Plan, Problem, Provider, Teardown, keys};
+use capaso_plan::{Child, Entry, Kind, Object, Observed, Plan, Problem, Provider, Teardown, keys};
 use serde_json::Value;
 
 use crate::aks::{self, Pool, inline, nodes, scale};
@@ -34,6 +34,12 @@ impl Provider for MachinePool {
 
     fn finalizer(&self) -> Option<&'static str> {
         Some(FINALIZER)
+    }
+
+    fn has_been_run(&self, object: &Object) -> bool {
+        object
+            .spec()
+            .is_ok_and(|spec: AzureManagedMachinePoolSpec| !spec.provider_id_list.is_empty())
     }
 
     fn translate(&self, seen: &Observed) -> Result<Plan, Problem> {

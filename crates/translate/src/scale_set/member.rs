@@ -47,11 +47,9 @@ impl Provider for Member {
     fn translate(&self, seen: &Observed) -> Result<Plan, Problem> {
         let own: AzureMachinePoolMachineSpec = seen.owner.spec()?;
         let model: Option<Model> = seen.owner.meta.annotations.json(model::ANNOTATION);
-        let (mut model, name) = model.zip(text(&own.instance_id)).ok_or_else(|| {
-            let message = "capaso did not make this machine, and leaves its instance alone; \
-                see its AzureMachinePool";
-            Problem::missing("NotManaged", message)
-        })?;
+        let Some((mut model, name)) = model.zip(text(&own.instance_id)) else {
+            return instance_of_capzs(seen, text(&own.provider_id));
+        };
         model.spec.provider_id.clone_from(&own.provider_id);
         let order = Order {
             spec: &model.spec,
@@ -74,7 +72,7 @@ impl Provider for Member {
         plan.status["provisioningState"] = standing.state.into();
         plan.status["latestModelApplied"] = (!seen.owner.meta.annotations.has(OUTDATED)).into();
         if let Some(provider_id) = &standing.provider_id {
-            let doubt = report_node(seen, &model, provider_id, &mut plan);
+            let doubt = report_node(seen, Some(&model), provider_id, &mut plan);
             plan.entries
                 .iter_mut()
                 .filter(|it| it.id == standing.id)
@@ -89,6 +87,19 @@ impl Provider for Member {
         let machine = seen.owner.owner(&Kind::MACHINE).and_then(|key| seen.view.get(&key));
         Teardown { objects: machine.into_iter().collect(), ..machine::teardown(seen, &self.0) }
     }
+}
+
+/// An instance that its scale set made. Nothing can be done to it, so only its Node is reported.
+fn instance_of_capzs(seen: &Observed, provider_id: Option<&str>) -> Result<Plan, Problem> {
+    let message =
+        "capaso did not make this machine, and leaves its instance alone; see its AzureMachinePool";
+    let provider_id = provider_id.ok_or_else(|| Problem::missing("NotManaged", message))?;
+    let mut plan = Plan::default();
+    plan.status =
+        json!({"ready": true, "initialization": {"provisioned": true}, "latestModelApplied": true});
+    report_node(seen, None, provider_id, &mut plan);
+    plan.status = capaso_aso::without_empty_values(plan.status.take());
+    Ok(plan)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -143,7 +154,7 @@ impl Health {
 /// reason to doubt that the VM still exists.
 fn report_node(
     seen: &Observed,
-    model: &Model,
+    model: Option<&Model>,
     provider_id: &str,
     plan: &mut Plan,
 ) -> Option<&'static str> {
@@ -167,7 +178,7 @@ fn report_node(
         }
         let since =
             seen.previous_transition(NODE_HEALTHY).filter(|_| !was_ready).unwrap_or(seen.now);
-        if let Some((seconds, why)) = patience(health, model) {
+        if let Some((seconds, why)) = model.and_then(|it| patience(health, it)) {
             let due = since.checked_add(SignedDuration::from_secs(seconds)).ok();
             plan.wake_at = due.filter(|due| *due > seen.now);
             failure = due.filter(|due| *due <= seen.now).map(|_| why);

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use capaso_api::AzureMachinePoolSpec;
 use capaso_aso::kind::{SCALE_SET, USER_IDENTITY};
 use capaso_aso::{ArmId, Policy};
-use capaso_plan::{Key, Kind, Observed, Plan, Problem, Provider, Teardown, digest};
+use capaso_plan::{Key, Kind, Object, Observed, Plan, Problem, Provider, Teardown, digest};
 use serde_json::{Map, Value, json};
 
 use self::model::Model;
@@ -33,6 +33,8 @@ use crate::{Settings, kinds, ssh};
 const FINALIZER: &str = "machinepool.cluster.x-k8s.io";
 /// The pin of the next machine's number. None is used twice, since its Node may linger.
 const NEXT: &str = "nextInstance";
+/// The pin of a digest of what the pool asked for when its scale set was frozen.
+const FOUND_AS: &str = "foundAs";
 
 static CHILD_KINDS: [Kind; 2] = [Kind::aso(SCALE_SET), Kind::aso(USER_IDENTITY)];
 
@@ -57,6 +59,10 @@ impl Provider for Pool {
 
     fn borrows_credentials(&self) -> bool {
         true
+    }
+
+    fn has_been_run(&self, object: &Object) -> bool {
+        object.spec().is_ok_and(|spec: AzureMachinePoolSpec| spec.provider_id.is_some())
     }
 
     fn translate(&self, seen: &Observed) -> Result<Plan, Problem> {
@@ -101,6 +107,13 @@ impl Provider for Pool {
             add(seen, &model, &name, &instances, zones, &mut plan);
         }
 
+        let can_go_on = match place.has_profile {
+            true => can_go_on.or_else(|frozen| {
+                is_as_found(seen, &spec, &model, wish, &mut plan).then_some(()).ok_or(frozen)
+            }),
+            false => can_go_on,
+        };
+        plan.pins.extend(Pins::of(&seen.owner).0.remove_entry(FOUND_AS));
         status::report(seen, &spec, &instances, &members, wish, &place, &mut plan);
         plan.conditions.push((place::RUNNING, can_go_on));
         plan.status["image"] = json!(model.spec.vm.image);
@@ -152,6 +165,21 @@ impl Pool {
         });
         standings.collect()
     }
+}
+
+/// Whether a scale set that makes its own instances is still all that is asked for.
+fn is_as_found(
+    seen: &Observed,
+    spec: &AzureMachinePoolSpec,
+    model: &Model,
+    wish: Wish,
+    plan: &mut Plan,
+) -> bool {
+    let written: Value = seen.owner.spec().unwrap_or_default();
+    let asked = digest(&[&json!([written["template"], model.version]).to_string()]);
+    let found_as = Pins::of(&seen.owner).0.remove(FOUND_AS).unwrap_or_else(|| asked.clone());
+    plan.pins.insert(FOUND_AS.to_owned(), found_as.clone());
+    found_as == asked && wish.replicas == spec.provider_id_list.len()
 }
 
 fn with_secrets(model: &Model, spec: &AzureMachinePoolSpec) -> capaso_api::AzureMachineSpec {

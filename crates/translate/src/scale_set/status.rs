@@ -63,7 +63,7 @@ pub(super) fn report(
     plan.conditions.push(("ScaleSetModelUpdated", updated));
 
     let provisioned = exists || seen.owner.status::<Value>()["ready"] == true;
-    let is_settled = is_scaled && outdated == 0;
+    let is_settled = (is_scaled || place.has_profile) && outdated == 0;
     plan.status = json!({
         "ready": provisioned,
         "initialization": {"provisioned": provisioned},

@@ -76,7 +76,7 @@ fn deleting_a_group_refuses_new_work_in_it_and_cancels_the_old() {
     assert_eq!(azure.delete(GROUP), "running");
     assert_eq!(azure.put(&pool("p"), child(json!({}))), "ResourceGroupBeingDeleted");
     drop(holds);
-    assert_eq!(azure.delete(GROUP), "ok");
+    assert_eq!(azure.get(GROUP), None);
     assert_eq!(azure.end(&creating), "Canceled");
 }
 

@@ -17,6 +17,7 @@ mod install;
 mod kubeadm;
 mod lifecycle;
 mod machines;
+mod migration;
 mod moving;
 mod network;
 mod recordings;

@@ -223,7 +223,7 @@ fn within(
 }
 
 /// A certificate and its key, for the case that signs in with one. Entra takes only RSA.
-fn certificate(case: &str) -> String {
+pub fn certificate(case: &str) -> String {
     use base64::prelude::{BASE64_STANDARD, Engine};
     use rsa::pkcs8::EncodePrivateKey;
     if !case.contains("certificate") {

@@ -23,7 +23,7 @@ use crate::identity::Cloud;
 use crate::names::segment;
 
 /// The pin of the failure domains, joined by commas.
-pub(super) const ZONES: &str = "status.failureDomains";
+pub const ZONES: &str = "status.failureDomains";
 
 pub(crate) struct Site {
     pub spec: AzureClusterSpec,

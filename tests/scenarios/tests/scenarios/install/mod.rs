@@ -44,7 +44,7 @@ fn parse(command: &mut Command) -> Vec<Value> {
 }
 
 /// `cargo xtask release` for the capaso under test, without an image.
-fn release(out: &Path, arguments: &[&str]) -> Command {
+pub fn release(out: &Path, arguments: &[&str]) -> Command {
     let deps = std::env::current_exe().unwrap();
     let tasks: PathBuf = deps.ancestors().nth(2).unwrap().join("tasks");
     assert!(tasks.exists(), "run `cargo build --workspace` first, or use `cargo xtask test`");
@@ -56,7 +56,7 @@ fn release(out: &Path, arguments: &[&str]) -> Command {
 
 /// What a command printed, which must succeed.
 #[track_caller]
-fn printed(command: &mut Command) -> String {
+pub fn printed(command: &mut Command) -> String {
     let Output { status, stdout, stderr } = command.output().unwrap();
     assert!(status.success(), "{command:?}: {}", String::from_utf8_lossy(&stderr));
     String::from_utf8(stdout).unwrap()

@@ -1,0 +1,124 @@
+//! What is installed: CAPZ's components, its ASO's and capaso's.
+
+use anyhow::{Result, bail};
+use capaso_aso::kind::is_aso_group;
+use capaso_plan::{Key, Kind};
+use serde_json::Value;
+
+use super::{CAPZ, PROVIDER};
+use crate::management::installed::{CRD, DEPLOYMENT};
+use crate::management::{Api, Reach, Reader, Snapshot, items, key_of, text};
+use crate::procedure::{Change, Wait};
+
+const ADMISSION: &str = "admissionregistration.k8s.io";
+const RBAC: &str = "rbac.authorization.k8s.io";
+
+pub(super) const MUTATING: Kind = Kind::of(ADMISSION, "MutatingWebhookConfiguration");
+pub(super) const VALIDATING: Kind = Kind::of(ADMISSION, "ValidatingWebhookConfiguration");
+/// An entry of clusterctl's inventory.
+pub(super) const INVENTORY: Kind = Kind::of("clusterctl.cluster.x-k8s.io", "Provider");
+const POD: Kind = Kind::of("", "Pod");
+
+/// The kinds that CAPZ, ASO and capaso are installed as, in the order to create them.
+pub(super) static KINDS: [Kind; 20] = [
+    Kind::NAMESPACE,
+    CRD,
+    Kind::of("", "ServiceAccount"),
+    Kind::SECRET,
+    Kind::CONFIG_MAP,
+    Kind::of("", "Service"),
+    Kind::of(RBAC, "ClusterRole"),
+    Kind::of(RBAC, "ClusterRoleBinding"),
+    Kind::of(RBAC, "Role"),
+    Kind::of(RBAC, "RoleBinding"),
+    Kind::of("cert-manager.io", "Issuer"),
+    Kind::of("cert-manager.io", "Certificate"),
+    Kind::of("networking.k8s.io", "NetworkPolicy"),
+    Kind::of("policy", "PodDisruptionBudget"),
+    Kind::of(ADMISSION, "ValidatingAdmissionPolicy"),
+    Kind::of(ADMISSION, "ValidatingAdmissionPolicyBinding"),
+    DEPLOYMENT,
+    MUTATING,
+    VALIDATING,
+    INVENTORY,
+];
+
+/// A whole management cluster.
+pub struct Site {
+    pub reader: Reader,
+}
+
+impl Site {
+    pub async fn read(api: &Api) -> Result<Self> {
+        let reach = Reach { secrets: true, ..Reach::default() };
+        let mut reader = Reader::of_clusters(api.clone(), reach).await?;
+        reader.list_all_of_aso().await?;
+        reader.list_everywhere(&KINDS).await?;
+        reader.ensure_all_was_seen(&[])?;
+        if !reader.snapshot.served.as_ref().is_some_and(|it| it.has(&Kind::CLUSTER, "v1beta2")) {
+            bail!("Cluster API is older than 1.11; upgrade it first");
+        }
+        Ok(Self { reader })
+    }
+}
+
+/// The objects that clusterctl counts as CAPZ's. Its ASO is among them.
+pub(super) fn labelled(snapshot: &Snapshot) -> impl Iterator<Item = &Value> {
+    let all = KINDS.iter().flat_map(|kind| snapshot.of_kind(kind));
+    all.map(|(_, it)| &**it).filter(|it| it["metadata"]["labels"][PROVIDER] == CAPZ)
+}
+
+pub(super) fn is_asos(object: &Value) -> bool {
+    let name = text(&object["metadata"]["name"]);
+    name.starts_with("azureserviceoperator-")
+        || name == "aso-controller-settings"
+        || (object["kind"] == *CRD.name && is_aso_group(crd_group(object)))
+}
+
+pub(super) fn crd_group(crd: &Value) -> &str {
+    text(&crd["metadata"]["name"]).split_once('.').unwrap_or_default().1
+}
+
+pub(super) fn is_capzs_manager(object: &Value) -> bool {
+    object["kind"] == *DEPLOYMENT.name
+        && object["spec"]["selector"]["matchLabels"]["control-plane"] == "capz-controller-manager"
+}
+
+/// Whether a webhook configuration is CAPZ's. Another provider's kinds share the group.
+pub(super) fn is_capzs_webhook(object: &Value) -> bool {
+    let mut rules = items(&object["webhooks"]).iter().flat_map(|it| items(&it["rules"]));
+    let is_capzs = |rule: &Value| {
+        rule["apiGroups"][0] == capaso_api::GROUP
+            && text(&rule["resources"][0]).starts_with("azure")
+    };
+    let name = text(&object["metadata"]["name"]);
+    (name.starts_with("capz-") || object["metadata"]["labels"][PROVIDER] == CAPZ)
+        && rules.any(is_capzs)
+}
+
+/// Waits until a Deployment has no pod left, not even one that is ending.
+pub(super) fn until_stopped(deployment: &Value) -> Change {
+    let (key, selector) =
+        (key_of(deployment), deployment["spec"]["selector"]["matchLabels"].clone());
+    let test = move |all: &Snapshot| {
+        let matches = |pod: &Value| {
+            let mut wanted = selector.as_object().into_iter().flatten();
+            wanted.all(|(name, value)| pod["metadata"]["labels"][name] == *value)
+        };
+        let (pod, _) = all.of_kind(&POD).find(|(_, pod)| matches(pod))?;
+        Some(format!("{pod} still runs; see whether some tool scales its Deployment up again"))
+    };
+    let (what, namespaces) = (format!("{key} has no pod"), vec![key.namespace.to_string()]);
+    Change::Await(Wait { what, kinds: vec![POD], namespaces, test: Box::new(test) })
+}
+
+pub(super) fn until_running(deployment: Key) -> Change {
+    let what = format!("{deployment} runs");
+    Change::Await(Wait::each(&what, vec![deployment], |it| {
+        let status = &it["status"];
+        let is_current = status["observedGeneration"] == it["metadata"]["generation"]
+            && status["updatedReplicas"] == status["replicas"];
+        (!is_current || status["readyReplicas"].as_i64() < Some(1))
+            .then(|| "it has no ready pod; see `kubectl describe`".to_owned())
+    }))
+}
