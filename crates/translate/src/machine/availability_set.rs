@@ -3,7 +3,7 @@
 
 use capaso_aso::ArmId;
 use capaso_aso::kind::AVAILABILITY_SET;
-use capaso_plan::{Entry, Kind, Problem};
+use capaso_plan::{Entry, Kind, Problem, from_capz};
 use serde_json::{Value, json};
 
 use super::vm::Vm;
@@ -21,7 +21,17 @@ pub(super) fn id(vm: &mut Vm) -> Result<Option<ArmId>, Problem> {
     else {
         return Ok(None);
     };
+    // CAPZ chose by the zones that Azure told it of, so only its VM can say.
+    let is_capzs = vm.seen.from_capz == Some(from_capz::LOOKING) && vm.was_created;
+    let azures: Option<Value> = vm.child.as_ref().filter(|_| is_capzs).and_then(|it| it.observed());
+    if is_capzs && azures.is_none() {
+        return Ok(None);
+    }
     let name = vm.pinned("availabilitySet", |vm| {
+        if let Some(azures) = azures {
+            let set = azures["availabilitySet"]["id"].as_str();
+            return Ok(set.map(|id| ArmId::new(id).name().to_owned()).unwrap_or_default());
+        }
         let siblings = order.siblings.filter(|_| site.zones.is_empty());
         Ok(siblings.map(|it| format!("{}_{it}-as", vm.seen.cluster_name())).unwrap_or_default())
     })?;
