@@ -52,6 +52,9 @@ pub fn convert(documents: &[Document], namespace: &str, brought: &[Brought]) -> 
         let findings = rehearsal.apply(&object).err().into_iter().flatten();
         conversion.errors.extend(findings.map(|why| Remark::error(document, why).text));
     }
+    if !conversion.errors.is_empty() {
+        return conversion;
+    }
     rehearsal.run();
     conversion.errors.extend(rehearsal.obstacles.iter().map(|(key, why)| format!("{key}: {why}")));
 
