@@ -33,6 +33,7 @@ mod command;
 mod condition;
 mod estate;
 mod gate;
+mod installed;
 mod manifest;
 mod moving;
 mod namespace;
@@ -52,6 +53,7 @@ pub use crate::command::{Ran, unpack};
 pub use crate::condition::{Condition, condition};
 pub use crate::estate::Estate;
 pub use crate::gate::Gate;
+pub use crate::installed::Installed;
 pub use crate::manifest::{
     ASO_CLUSTER, ASO_CONTROL_PLANE, ASO_POOL, CONTROL_PLANE, IDENTITY, Manifest, POOL, inline,
 };
@@ -63,7 +65,7 @@ pub use crate::self_managed::{
     SSH_KEY, WORKER_DATA,
 };
 pub use crate::shared::{beside as start_bed_beside, start as start_bed};
-pub use crate::world::{Installed, Setup, World};
+pub use crate::world::{Setup, World};
 
 /// A file or folder of CAPZ's own material, unless `CAPASO_UPSTREAM` is not set.
 pub fn upstream(path: &str) -> Option<std::path::PathBuf> {

@@ -66,7 +66,18 @@ impl Recording {
     /// managers. ASO's objects get their statuses from ASO.
     pub async fn load(&self, world: &World, certificate: &str) {
         self.seed(world);
-        let (objects, mut waiting) = (world.objects(), self.objects());
+        self.restore(world, self.objects(), certificate).await;
+    }
+
+    /// Gives the management cluster its objects as `clusterctl move` would: without their statuses.
+    pub async fn move_in(&self, world: &World) {
+        let mut objects = self.objects();
+        objects.iter_mut().for_each(|object| drop(object["status"].take()));
+        self.restore(world, objects, "").await;
+    }
+
+    async fn restore(&self, world: &World, mut waiting: Vec<Value>, certificate: &str) {
+        let objects = world.objects();
         let (mut uids, mut clusters) = (BTreeMap::new(), Vec::new());
         let aks = waiting.iter().find(|it| it["kind"] == "ManagedCluster");
         let aks = aks.map(|it| it["status"]["id"].clone());
@@ -105,7 +116,8 @@ impl Recording {
         }
     }
 
-    fn seed(&self, world: &World) {
+    /// Gives Azure its resources.
+    pub fn seed(&self, world: &World) {
         let resources: BTreeMap<String, Value> =
             serde_json::from_str(&self.read("state.json")).or_fail();
         let mut resources = Vec::from_iter(resources);

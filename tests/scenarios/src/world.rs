@@ -7,10 +7,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use capaso_bed::{Bed, Capz, Controller, ControllerOptions, Kubelet, Objects, Options};
+use capaso_bed::{Bed, Controller, ControllerOptions, Kubelet, Objects, Options};
 use serde_json::{Value, json};
 use simulated_azure::{Azure, Call};
 
+use crate::installed::{Installed, bare, controller};
 use crate::namespace::Namespace;
 use crate::{OrFail, shared, text};
 
@@ -33,13 +34,6 @@ pub struct Setup {
     pub own_bed: Option<Options>,
     /// Starts a bed for this world alone, on which Deployments run.
     pub installed: Option<Installed>,
-}
-
-/// What clusterctl has installed on a bed whose Deployments run.
-#[derive(Clone)]
-pub enum Installed {
-    Nothing,
-    Capz(Capz),
 }
 
 /// A namespace, a subscription, a client ID and a capaso, all of which no other scenario has.
@@ -315,29 +309,6 @@ impl Context {
             is_bed_shared: true,
         })
     }
-}
-
-/// A bed for clusterctl to install providers on.
-fn bare() -> Options {
-    Options { aso: None, install_capaso: false, ..Options::with_machines() }
-}
-
-async fn controller(
-    bed: &Arc<Bed>,
-    options: &ControllerOptions,
-    installed: Option<Installed>,
-) -> Result<(Arc<Controller>, Option<Kubelet>)> {
-    let capz = match installed {
-        None => {
-            let stopped = Controller::stopped(&bed.management, &bed.cloud, options.clone()).await?;
-            return Ok((Arc::new(stopped), None));
-        }
-        Some(Installed::Nothing) => None,
-        Some(Installed::Capz(capz)) => Some(capz.install(bed).await.map(|()| capz)?),
-    };
-    let _runtime = shared::RUNTIME.enter();
-    let kubelet = Kubelet::start(bed.clone(), capz)?;
-    Ok((kubelet.capaso(), Some(kubelet)))
 }
 
 fn variables(world: u32, namespaces: &[String]) -> BTreeMap<String, String> {

@@ -179,12 +179,24 @@ async fn what_is_declined_or_refused_leaves_nothing_behind() {
 }
 
 #[tokio::test]
-async fn a_cluster_that_is_managed_already_is_refused() {
+async fn a_cluster_that_is_managed_already_is_refused_and_can_be_released() {
     let world = World::start().await;
     Manifest::new(&world).provision(&world).await;
     let id = world.aks_id("aks", "aks");
     let command = ["adopt", &id, "--identity=identity", "--name=again", "--yes"];
     assert_says(&world.capaso(&command).await.exits_with(2), "stands for this cluster already");
+
+    // As docs/adopting.md has it.
+    let before = Estate::of(&world).await;
+    let kinds = "azuremanagedcontrolplanes,azuremanagedmachinepools,azureasomanagedclusters,\
+        azureasomanagedcontrolplanes,azureasomanagedmachinepools";
+    let policy = "serviceoperator.azure.com/reconcile-policy=detach-on-delete";
+    world.kubectl(&["annotate", "-l", "cluster.x-k8s.io/cluster-name=aks", kinds, policy]).await;
+    let plan = world.capaso(&["plan", "--delete", "aks"]).await.stdout;
+    assert!(plan.contains("ManagedCluster aks") && !plan.contains(": delete"), "{plan}");
+    world.delete("Cluster", "aks").await;
+    world.until_empty(&["AzureClusterIdentity/identity"]).await;
+    before.assert_azure_unchanged(&world);
 }
 
 /// Adopts what real Azure last answered in a file of recorded traffic.

@@ -3,6 +3,7 @@
 mod adopt;
 mod convert;
 mod real_capz;
+mod taken_over;
 mod takeover;
 
 use std::path::Path;
