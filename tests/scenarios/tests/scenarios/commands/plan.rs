@@ -38,10 +38,10 @@ async fn the_plan_is_what_the_controller_then_does_for_every_kind() {
         .filter_map(|it| text(it).rsplit('/').next());
     let is_planned =
         |kind: &&str| [&aks, &machines, &network].iter().any(|kinds| kinds.contains(*kind));
-    // Only users declare that one.
+    // Only a machine that CAPZ made has the first, and only users declare the second.
     assert_eq!(
-        emitted.filter(|kind| !is_planned(kind)).collect::<Vec<_>>(),
-        ["MaintenanceConfiguration"]
+        emitted.filter(|kind| !is_planned(kind)).collect::<BTreeSet<_>>(),
+        ["Disk", "MaintenanceConfiguration"].into()
     );
 }
 
