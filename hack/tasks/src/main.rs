@@ -30,7 +30,7 @@ enum Task {
     Generate(generate::Options),
     /// Keep a test bed up, and print its kubeconfig
     Bed(bed::Options),
-    /// Take a measurement of the release build
+    /// Measure the release build
     Bench(bench::Options),
     /// Build the clusterctl repository and the image
     Release(release::Options),

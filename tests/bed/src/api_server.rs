@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use kube::Client;
@@ -14,7 +14,7 @@ use crate::authority::{Authority, random_token};
 use crate::network::free_port;
 use crate::objects::Objects;
 use crate::process::{Afterwards, Process, go_server};
-use crate::{audit, crd, folder, tools};
+use crate::{audit, crd, folder, lock, tools};
 
 #[derive(Clone, Default)]
 pub struct ApiServerOptions {
@@ -31,7 +31,8 @@ pub struct ApiServer {
     token: String,
     authority: Arc<Authority>,
     kubectl: PathBuf,
-    server: Process,
+    command: Mutex<Command>,
+    server: Mutex<Option<Arc<Process>>>,
     etcd: Process,
     _remove_data: Afterwards,
 }
@@ -69,19 +70,30 @@ impl ApiServer {
             // Both leave work for controllers that do not run here.
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
         ]);
-        let server =
-            Process::spawn(command.args(options.flags), &folder.join("kube-apiserver.log"))?;
+        command.args(options.flags);
+        let (command, server) = (Mutex::new(command), Mutex::default());
 
         let url = format!("https://127.0.0.1:{port}");
         let kubectl = kubernetes.kubectl;
-        let this = Self { folder, url, token, authority, kubectl, server, etcd, _remove_data };
+        let this =
+            Self { folder, url, token, authority, kubectl, command, server, etcd, _remove_data };
         folder::write(&this.folder, "kubeconfig", this.kubeconfig_for(&this.token))?;
-        let client = this.client()?;
+        this.restart().await?;
+        Ok(this)
+    }
+
+    /// Kills kube-apiserver if it runs, starts it again, and waits until it answers.
+    pub async fn restart(&self) -> Result<()> {
+        lock(&self.server).take();
+        let log = self.folder.join("kube-apiserver.log");
+        let server = Arc::new(Process::spawn(&mut lock(&self.command), &log)?);
+        *lock(&self.server) = Some(server.clone());
+        let client = self.client()?;
         // The namespace appears a moment after the server says that it is ready.
         for path in ["/readyz", "/api/v1/namespaces/default"] {
-            this.server.until_ready(|| answers(&client, path)).await?;
+            server.until_ready(|| answers(&client, path)).await?;
         }
-        Ok(this)
+        Ok(())
     }
 
     /// Holds the logs and the kubeconfig.
@@ -104,7 +116,7 @@ impl ApiServer {
 
     /// The text of a kubeconfig for this server with a bearer token.
     pub fn kubeconfig_for(&self, token: &str) -> String {
-        kubeconfig("bed", &self.url, &self.authority, "user", json!({"token": token})).to_string()
+        self.authority.kubeconfig("bed", &self.url, "user", json!({"token": token})).to_string()
     }
 
     /// A new administrator's client. It belongs to the current Tokio runtime.
@@ -148,7 +160,8 @@ impl ApiServer {
 
     /// Fails if one of the processes has ended.
     pub fn check(&self) -> Result<()> {
-        self.etcd.check().and(self.server.check())
+        self.etcd.check()?;
+        lock(&self.server).iter().try_for_each(|server| server.check())
     }
 }
 
@@ -159,6 +172,7 @@ async fn start_etcd(program: &Path, data: &Path, port: u16) -> Result<Process> {
         &format!("--advertise-client-urls=http://127.0.0.1:{port}"),
         "--listen-peer-urls=http://127.0.0.1:0",
         "--unsafe-no-fsync",
+        "--quota-backend-bytes=8589934592",
         // A lone member still waits out an election before it serves.
         "--heartbeat-interval=50",
         "--election-timeout=250",
@@ -194,22 +208,4 @@ async fn answers(client: &Client, path: &str) -> bool {
         return false;
     };
     client.request_text(request).await.is_ok()
-}
-
-pub(crate) fn kubeconfig(
-    cluster: &str,
-    url: &str,
-    authority: &Authority,
-    user: &str,
-    credential: Value,
-) -> Value {
-    let server = json!({"server": url, "certificate-authority-data": authority.bundle()});
-    json!({
-        "apiVersion": "v1",
-        "kind": "Config",
-        "clusters": [{"name": cluster, "cluster": server}],
-        "users": [{"name": user, "user": credential}],
-        "contexts": [{"name": cluster, "context": {"cluster": cluster, "user": user}}],
-        "current-context": cluster,
-    })
 }

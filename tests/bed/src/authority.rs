@@ -12,6 +12,7 @@ use rcgen::{
     ExtendedKeyUsagePurpose, IsCa, KeyPair,
 };
 use rustls::pki_types::PrivatePkcs8KeyDer;
+use serde_json::{Value, json};
 use tokio_rustls::TlsAcceptor;
 
 use crate::folder;
@@ -42,6 +43,19 @@ impl Authority {
         BASE64_STANDARD.encode(self.pem())
     }
 
+    /// A kubeconfig for a server whose certificate this has signed.
+    pub fn kubeconfig(&self, cluster: &str, url: &str, user: &str, credential: Value) -> Value {
+        let server = json!({"server": url, "certificate-authority-data": self.bundle()});
+        json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": cluster, "cluster": server}],
+            "users": [{"name": user, "user": credential}],
+            "contexts": [{"name": cluster, "context": {"cluster": cluster, "user": user}}],
+            "current-context": cluster,
+        })
+    }
+
     pub(crate) fn der(&self) -> Vec<u8> {
         self.0.der().to_vec()
     }
@@ -59,7 +73,7 @@ impl Authority {
     }
 
     /// For a server in this process.
-    pub(crate) fn acceptor(&self) -> Result<TlsAcceptor> {
+    pub fn acceptor(&self) -> Result<TlsAcceptor> {
         let (certificate, key) = self.issue()?;
         let key = PrivatePkcs8KeyDer::from(key.serialize_der());
         #[allow(

@@ -2,16 +2,17 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::crd::Webhooks;
 use crate::network::{free_port, is_ready};
 use crate::objects::text;
 use crate::pod::Pod;
-use crate::process::{Process, go_server};
-use crate::{Bed, folder, manifest, tools};
+use crate::process::Process;
+use crate::{Bed, Controller, folder, manifest, tools};
 
 pub(crate) const DEPLOYMENT: &str = "capz-controller-manager";
 const NAMESPACE: &str = "capz-system";
@@ -54,8 +55,8 @@ impl Capz {
         Ok(Self { origin: Origin::Real { manager, source }, webhook_port: free_port()? })
     }
 
-    /// Runs `clusterctl init`. It takes a [`Kubelet`](crate::Kubelet) for anything to start.
-    pub async fn install(&self, bed: &Bed) -> Result<()> {
+    /// Its own objects, with their webhooks on loopback.
+    fn objects(&self, bed: &Bed) -> Result<Vec<Value>> {
         let server = bed.management.server();
         let webhooks = Webhooks::new(self.webhook_port, server.authority());
         let own = match &self.origin {
@@ -76,7 +77,13 @@ impl Capz {
             }
             _ => object,
         });
-        let components = own.chain(bundled_aso()?).map(|it| format!("---\n{it}\n"));
+        Ok(own.collect())
+    }
+
+    /// Runs `clusterctl init`. It takes a [`Kubelet`](crate::Kubelet) for anything to start.
+    pub async fn install(&self, bed: &Bed) -> Result<()> {
+        let components = self.objects(bed)?.into_iter().chain(bundled_aso()?);
+        let components = components.map(|it| format!("---\n{it}\n"));
 
         let repository = folder::create("capz")?.join("infrastructure-azure").join(VERSION);
         fs::create_dir_all(&repository)?;
@@ -99,23 +106,44 @@ impl Capz {
         Ok(())
     }
 
-    /// Starts the manager, if there is one, with its Deployment's feature gates and environment.
+    /// Starts the manager, if there is one, with short waits between its attempts.
     pub(crate) async fn start(&self, bed: &Bed) -> Result<Option<Process>> {
-        let Origin::Real { manager, .. } = &self.origin else { return Ok(None) };
+        let Some((mut command, _)) = self.command(bed).await? else { return Ok(None) };
         let (server, health) = (bed.management.server(), free_port()?);
-        let pod = Pod::of(&server.objects()?, NAMESPACE, DEPLOYMENT).await?;
-        let mut command = go_server(manager);
-        command.envs(pod.env).envs(bed.cloud.env()).env("KUBECONFIG", server.kubeconfig());
-        command.args(pod.arguments.iter().filter(|it| it.starts_with("--feature-gates")));
-        command.arg("--webhook-cert-dir").arg(server.folder()).args([
-            &format!("--webhook-port={}", self.webhook_port),
-            &format!("--health-addr=127.0.0.1:{health}"),
-            "--diagnostics-address=0",
-            "--reconciler-requeue=2s",
-        ]);
+        command.env("KUBECONFIG", server.kubeconfig());
+        command.args([&format!("--health-addr=127.0.0.1:{health}"), "--reconciler-requeue=2s"]);
         let process = Process::spawn(&mut command, &server.folder().join("capz.log"))?;
         process.until_ready(|| is_ready(health)).await?;
         Ok(Some(process))
+    }
+
+    /// Installs it beside the bed's own ASO, and starts it with its defaults and its own roles.
+    pub async fn as_controller(&self, bed: &Bed) -> Result<Controller> {
+        let server = bed.management.server();
+        let (crds, others): (Vec<_>, Vec<_>) =
+            self.objects(bed)?.into_iter().partition(|it| it["kind"] == "CustomResourceDefinition");
+        server.install_crds(&crds).await?;
+        let objects = server.objects()?;
+        for object in
+            others.iter().filter(|it| !text(&it["apiVersion"]).starts_with("cert-manager"))
+        {
+            objects.create(object).await?;
+        }
+        let (command, account) = self.command(bed).await?.context("no manager was named")?;
+        Controller::other(server, (NAMESPACE, &account), command).await
+    }
+
+    /// With its Deployment's feature gates and environment, and the name of its ServiceAccount.
+    async fn command(&self, bed: &Bed) -> Result<Option<(Command, String)>> {
+        let Origin::Real { manager, .. } = &self.origin else { return Ok(None) };
+        let server = bed.management.server();
+        let pod = Pod::of(&server.objects()?, NAMESPACE, DEPLOYMENT).await?;
+        let mut command = Command::new(manager);
+        command.env_clear().envs(pod.env).envs(bed.cloud.env());
+        command.args(pod.arguments.iter().filter(|it| it.starts_with("--feature-gates")));
+        command.arg("--webhook-cert-dir").arg(server.folder());
+        command.args([&format!("--webhook-port={}", self.webhook_port), "--diagnostics-address=0"]);
+        Ok(Some((command, pod.service_account)))
     }
 }
 

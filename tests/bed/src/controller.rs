@@ -3,16 +3,18 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use http::Method;
 use serde_json::{Value, json};
 
+use crate::api_server::ApiServer;
 use crate::audit::{Request, Trail};
 use crate::cloud::Cloud;
 use crate::folder;
+use crate::lock;
 use crate::management::Management;
 use crate::network::{self, free_port};
 use crate::objects::text;
@@ -75,10 +77,24 @@ impl Controller {
         cloud: &Cloud,
         options: ControllerOptions,
     ) -> Result<Self> {
+        let env = [cloud.env(), options.env].concat();
+        Self::of_server(management.server(), ControllerOptions { env, ..options }).await
+    }
+
+    /// As [`stopped`](Self::stopped), for a bare API server with capaso's roles.
+    pub async fn of_server(server: &ApiServer, options: ControllerOptions) -> Result<Self> {
+        let this = Self::at("", options)?;
+        this.sign_in(server, NAMESPACE, SERVICE_ACCOUNT).await?;
+        Ok(this)
+    }
+
+    /// As [`stopped`](Self::stopped), for the server in a kubeconfig's text. It has no
+    /// [`requests`](Self::requests).
+    pub fn at(kubeconfig: &str, options: ControllerOptions) -> Result<Self> {
         let this = Self::absent()?;
-        this.sign_in(management, NAMESPACE, SERVICE_ACCOUNT).await?;
+        std::fs::write(&this.kubeconfig, kubeconfig)?;
         let mut command = Command::new(options.binary.map_or_else(capaso_binary, Ok)?);
-        command.env_clear().envs(cloud.env()).envs(options.env);
+        command.env_clear().envs(options.env);
         command.args(["run", "--kubeconfig"]).arg(&this.kubeconfig);
         for namespace in &options.namespaces {
             command.args(["--namespace", namespace]);
@@ -100,6 +116,21 @@ impl Controller {
     ) -> Result<Self> {
         let this = Self::absent()?;
         this.deploy(management, cloud, namespace, program).await?;
+        Ok(this)
+    }
+
+    /// Starts another provider's manager in capaso's place, under a ServiceAccount of its own.
+    pub(crate) async fn other(
+        server: &ApiServer,
+        (namespace, account): (&str, &str),
+        mut command: Command,
+    ) -> Result<Self> {
+        let this = Self::absent()?;
+        this.sign_in(server, namespace, account).await?;
+        command.env("KUBECONFIG", &this.kubeconfig);
+        command.arg(format!("--health-addr=127.0.0.1:{}", this.health_port));
+        *lock(&this.command) = Some(command);
+        this.restart().await?;
         Ok(this)
     }
 
@@ -126,7 +157,7 @@ impl Controller {
     ) -> Result<()> {
         let server = management.server();
         let mut pod = Pod::of(&server.objects()?, namespace, "capaso").await?;
-        let token = self.sign_in(management, namespace, &pod.service_account).await?;
+        let token = self.sign_in(server, namespace, &pod.service_account).await?;
         pod.move_port("health", self.health_port)?;
         pod.move_port("metrics", self.metrics_port)?;
 
@@ -149,14 +180,8 @@ impl Controller {
     }
 
     /// Writes the kubeconfig with a new token of a ServiceAccount, and returns that.
-    async fn sign_in(
-        &self,
-        management: &Management,
-        namespace: &str,
-        account: &str,
-    ) -> Result<String> {
-        let server = management.server();
-        let (token, token_id) = request_token(management, namespace, account).await?;
+    async fn sign_in(&self, server: &ApiServer, namespace: &str, account: &str) -> Result<String> {
+        let (token, token_id) = request_token(server, namespace, account).await?;
         std::fs::write(&self.kubeconfig, server.kubeconfig_for(&token))?;
         *lock(&self.trail) = Some(Trail::new(server.folder(), &token_id)?);
         Ok(token)
@@ -256,13 +281,13 @@ impl Controller {
 
 /// A new token of the ServiceAccount, and the ID by which the audit log knows it.
 async fn request_token(
-    management: &Management,
+    server: &ApiServer,
     namespace: &str,
     account: &str,
 ) -> Result<(String, String)> {
     let path = format!("/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token");
     let request = json!({"spec": {"expirationSeconds": 30 * 24 * 3600}});
-    let objects = management.server().objects()?;
+    let objects = server.objects()?;
     let answer = objects.send(Method::POST, &path, "application/json", &request).await;
     let answer = answer.context("cannot get a token for capaso's ServiceAccount")?;
     let token = text(&answer["status"]["token"]);
@@ -270,8 +295,4 @@ async fn request_token(
     let claims: Value = serde_json::from_slice(&claims)?;
     let id = claims["jti"].as_str().context("the ServiceAccount's token has no ID")?;
     Ok((token.to_owned(), id.to_owned()))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -14,7 +14,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
-use crate::api_server::{ApiServer, ApiServerOptions, kubeconfig};
+use crate::api_server::{ApiServer, ApiServerOptions};
 use crate::authority::Authority;
 use crate::network::is_isolated;
 use crate::objects::{Objects, text};
@@ -83,7 +83,7 @@ impl Joinable {
 
     /// A client that signs in as this `user` of a kubeconfig does.
     pub async fn objects_as(&self, user: Value) -> Result<Objects> {
-        let config = kubeconfig("joinable", self.server.url(), self.server.authority(), "it", user);
+        let config = self.server.authority().kubeconfig("joinable", self.server.url(), "it", user);
         let config = Kubeconfig::from_yaml(&config.to_string())?;
         let config = Config::from_custom_kubeconfig(config, &KubeConfigOptions::default()).await?;
         Ok(Objects::new(Client::try_from(config)?))

@@ -53,7 +53,7 @@ mod runtime_extension;
 pub mod tools;
 mod workload;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 
@@ -98,4 +98,8 @@ impl Bed {
         let management = Management::start(&self.cloud, options).await?;
         Ok(Self { management, workload: self.workload.clone(), cloud: self.cloud.clone() })
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,7 +6,7 @@
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ use crate::controller::{NAMESPACE, SERVICE_ACCOUNT};
 use crate::crd::{Webhooks, movable, under_contract};
 use crate::network::{free_port, is_listening, is_ready};
 use crate::process::{Process, go_server};
-use crate::{manifest, repository, tools};
+use crate::{lock, manifest, repository, tools};
 
 /// What a management cluster holds. The default is all that AKS needs.
 #[derive(Clone)]
@@ -153,6 +153,19 @@ impl Management {
         Ok(Self { aso, cluster_api, kubeadm, control_plane, collector, server })
     }
 
+    /// capaso's namespace, ServiceAccount, roles and admission policies, from this checkout.
+    pub fn capaso_objects() -> Result<Vec<Value>> {
+        let mut objects = vec![
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE}}),
+            json!({"apiVersion": "v1", "kind": "ServiceAccount",
+                   "metadata": {"name": SERVICE_ACCOUNT, "namespace": NAMESPACE}}),
+        ];
+        for path in ["manifests/rbac.yaml", "manifests/policies"] {
+            objects.extend(manifest::read(&repository().join(path))?);
+        }
+        Ok(objects)
+    }
+
     pub fn server(&self) -> &ApiServer {
         &self.server
     }
@@ -242,14 +255,7 @@ impl Manifests {
         }
         if install_capaso {
             all.capaso_crds = manifest::read(&repository().join("crds"))?;
-            all.capaso = vec![
-                json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE}}),
-                json!({"apiVersion": "v1", "kind": "ServiceAccount",
-                       "metadata": {"name": SERVICE_ACCOUNT, "namespace": NAMESPACE}}),
-            ];
-            for path in ["manifests/rbac.yaml", "manifests/policies"] {
-                all.capaso.extend(manifest::read(&repository().join(path))?);
-            }
+            all.capaso = Management::capaso_objects()?;
         }
         Ok(all)
     }
@@ -368,8 +374,4 @@ async fn start_collector(server: &ApiServer) -> Result<Process> {
 
 fn log(server: &ApiServer, program: &str) -> PathBuf {
     server.folder().join(format!("{program}.log"))
-}
-
-fn lock(process: &Mutex<Option<Process>>) -> MutexGuard<'_, Option<Process>> {
-    process.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
-use futures::StreamExt;
+use futures::{Stream, StreamExt};
 use http::Method;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use kube::Client;
@@ -160,6 +160,21 @@ impl Objects {
             }
             tokio::time::sleep(POLL).await;
         }
+    }
+
+    /// Every object of a kind, and then each change, with whether the object has gone. It may end
+    /// at any time.
+    pub async fn watch(&self, kind: &str) -> Result<impl Stream<Item = (Value, bool)> + use<>> {
+        let path = self.resolve(kind).await?.path("");
+        let watch = http::Request::get(format!("{path}?watch=true")).body(Vec::new())?;
+        let events = self.client.request_events(watch).await?;
+        Ok(events.scan((), |(), event| {
+            std::future::ready(match event {
+                Ok(WatchEvent::Added(new) | WatchEvent::Modified(new)) => Some((new, false)),
+                Ok(WatchEvent::Deleted(old)) => Some((old, true)),
+                _ => None,
+            })
+        }))
     }
 
     /// The kinds that CRDs add, in the long form, each at the version that its short form means.

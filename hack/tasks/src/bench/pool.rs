@@ -4,9 +4,9 @@
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::time::Instant;
-use std::{env, fs, process};
+use std::{env, process};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use capaso_scenarios::{Manifest, World};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -85,16 +85,10 @@ async fn measure(count: u32, deployment: bool) -> Result<Value> {
 /// All that capaso has done, once it has settled.
 async fn so_far(world: &World) -> Result<Work> {
     world.settle().await;
-    let id = world.controller().id().context("capaso has stopped")?;
-    let mut nanoseconds = 0.0;
-    for thread in fs::read_dir(format!("/proc/{id}/task"))? {
-        let times = fs::read_to_string(thread?.path().join("schedstat")).unwrap_or_default();
-        nanoseconds += times.split(' ').next().and_then(|it| it.parse().ok()).unwrap_or(0.0);
-    }
     Ok(Work {
         writes: world.writes().len(),
         passes: world.controller().metric("capaso_reconciles_total").await?,
-        cpu_seconds: nanoseconds / 1e9,
+        cpu_seconds: super::usage::cpu_seconds(world.controller())?,
     })
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use anyhow::Result;
-use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
+use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST, USER_AGENT};
 use http::{Method, Request, Response, StatusCode};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
@@ -84,6 +85,7 @@ impl Front {
         is_kubeadm: bool,
     ) -> Result<Response<Body>> {
         let (mut head, body) = request.into_parts();
+        self.count(&head);
         head.headers.remove(HOST);
         let bearer = head.headers.remove(AUTHORIZATION);
         let token = bearer.as_ref().and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
@@ -109,6 +111,16 @@ impl Front {
         }
         let body = Body::from(body.collect().await?.to_bytes());
         Ok(self.shared.backend.send(Request::from_parts(head, body)).await?)
+    }
+
+    /// A Go client's agent starts with the name of its program.
+    fn count(&self, request: &http::request::Parts) {
+        let agent = request.headers.get(USER_AGENT).and_then(|it| it.to_str().ok());
+        let program = agent.and_then(|it| it.split('/').next()).unwrap_or_default();
+        let is_watch = request.uri.query().is_some_and(|it| it.contains("watch=true"));
+        if !is_watch && program != "core" && !program.starts_with("kubeadm") {
+            self.shared.requests_of_provider.fetch_add(1, Ordering::Relaxed);
+        }
     }
 
     fn accepts(&self, token: &str) -> bool {

@@ -9,7 +9,8 @@ mod front;
 mod nodes;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use kube::Client;
@@ -21,7 +22,8 @@ use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
 use self::front::Front;
-use crate::api_server::{ApiServer, ApiServerOptions, kubeconfig};
+use crate::api_server::{ApiServer, ApiServerOptions};
+use crate::lock;
 use crate::tools::digest;
 
 /// The application that stands for every AKS API server in Entra.
@@ -49,6 +51,7 @@ struct Shared {
     tls: TlsAcceptor,
     /// Scopes in lower case.
     unreachable: watch::Sender<BTreeSet<String>>,
+    requests_of_provider: AtomicUsize,
 }
 
 impl Workload {
@@ -66,6 +69,7 @@ impl Workload {
             backend: Client::try_from(backend)?,
             tls: server.authority().acceptor()?,
             unreachable: watch::Sender::default(),
+            requests_of_provider: AtomicUsize::new(0),
         });
         let (fronts, tasks, runtime) = (Mutex::default(), Mutex::new(tasks), Handle::current());
         let clusters = Arc::new(Clusters { server, shared, fronts, tasks, runtime });
@@ -114,6 +118,11 @@ impl Workload {
         });
     }
 
+    /// How many requests, watches aside, have come from other programs than Cluster API's.
+    pub fn requests_of_provider(&self) -> usize {
+        self.0.shared.requests_of_provider.load(Ordering::Relaxed)
+    }
+
     /// The label that a Node made by hand needs in order to show in this cluster.
     pub fn node_label(cluster_id: &str) -> (&'static str, String) {
         (CLUSTER_LABEL, format!("{:.16}", digest(cluster_id.to_lowercase())))
@@ -137,7 +146,7 @@ impl Clusters {
         let group = id.split('/').nth(4).unwrap_or_default();
         let name = id.rsplit('/').next().unwrap_or_default();
         let user = format!("cluster{credential:?}_{group}_{name}");
-        let config = kubeconfig(name, &front.url, self.server.authority(), &user, login);
+        let config = self.server.authority().kubeconfig(name, &front.url, &user, login);
         Ok(serde_saphyr::to_string(&config)?)
     }
 
@@ -159,8 +168,4 @@ impl Clusters {
         fronts.insert(id.to_owned(), front.clone());
         Ok(front)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
