@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use capaso_plan::{Key, Kind, Meta, Object, SecretData, Store, Term, keys};
 use prometheus_client::metrics::gauge::Gauge;
+use tokio::sync::watch;
 
 use crate::crd::{self, Served};
 use crate::delivery::Progress;
+use crate::queue::Cause;
 use crate::wakeups::Wakeups;
 use crate::watch::{Scope, WatchState};
 use crate::workload::Workload;
@@ -36,6 +38,8 @@ struct Unconfirmed {
     /// The cache has caught up once it is past this version. Unset while the request is in flight.
     past: Option<u64>,
     removed: bool,
+    /// Dropping it ends the wait of all who subscribed.
+    confirmation: watch::Sender<()>,
 }
 
 /// Resource versions of one kind are ordered as numbers.
@@ -64,19 +68,20 @@ impl Cache {
         self.store.get(key).map_or(0, |object| version_of(&object.meta.resource_version))
     }
 
-    pub fn put(&mut self, object: Object) {
-        let key = object.key.clone();
-        let old = self.store.get(&key);
+    /// Returns the key that the cache shares.
+    pub fn put(&mut self, object: Object, cause: Cause) -> Arc<Key> {
+        let old = self.store.get(&object.key);
+        let key = old.map_or(&object.key, |old| &old.key).clone();
         if old.is_some_and(|old| old.meta.resource_version == object.meta.resource_version) {
-            return;
+            return key;
         }
         // A Secret's data is not cached with it, so a new version is all that tells of a change.
-        let news = key.kind == Kind::SECRET || old.is_none_or(|old| !old.reads_as(&object));
+        let old = old.filter(|_| key.kind != Kind::SECRET);
+        let holds = old.and_then(|old| old.holds_changed_by(&object));
         let touched = self.store.put(object);
-        if news {
-            touched.into_iter().for_each(|term| self.wakeups.wake(term));
-        }
+        holds.unwrap_or(touched).into_iter().for_each(|term| self.wakeups.wake_for(cause, term));
         self.confirm(&key);
+        key
     }
 
     pub fn remove(&mut self, key: &Key) {
@@ -122,6 +127,11 @@ impl Cache {
         self.unconfirmed.contains_key(key)
     }
 
+    /// Closes once the cache has caught up with a write to the object, if it has yet to.
+    pub fn confirmation(&self, key: &Key) -> Option<watch::Receiver<()>> {
+        self.unconfirmed.get(key).map(|it| it.confirmation.subscribe())
+    }
+
     pub fn begin_write(&mut self, key: &Key) {
         self.unconfirmed.insert(key.clone(), Unconfirmed::default());
     }
@@ -133,28 +143,18 @@ impl Cache {
                 unconfirmed.past = past;
                 self.confirm(key);
             }
-            (Some(_), None) => self.release(key),
+            (Some(_), None) => drop(self.unconfirmed.remove(key)),
             (None, _) => {}
         }
     }
 
     fn confirm(&mut self, key: &Key) {
-        if let Some(Unconfirmed { past: Some(past), removed }) = self.unconfirmed.get(key)
+        if let Some(Unconfirmed { past: Some(past), removed, .. }) = self.unconfirmed.get(key)
             && (*removed || self.version(key) > *past)
         {
-            self.release(key);
+            self.unconfirmed.remove(key);
         }
     }
-
-    fn release(&mut self, key: &Key) {
-        self.unconfirmed.remove(key);
-        self.wakeups.wake(confirmation(key));
-    }
-}
-
-/// Wakes those who met the object while a write to it was unconfirmed.
-pub(crate) fn confirmation(key: &Key) -> Term {
-    Term::new(&["confirmation", &key.kind.name, &key.namespace, &key.name])
 }
 
 #[cfg(test)]
@@ -174,13 +174,13 @@ mod tests {
         let (mut cache, key) = (Cache::new(Gauge::default()), Kind::SECRET.key("ns", "a"));
         cache.begin_write(&key);
         cache.end_write(&key, Some(9));
-        cache.put(secret(9));
+        cache.put(secret(9), Cause::Change);
         assert!(cache.is_unconfirmed(&key), "somebody else's earlier change");
-        cache.put(secret(10));
+        cache.put(secret(10), Cause::Change);
         assert!(!cache.is_unconfirmed(&key));
 
         cache.begin_write(&key);
-        cache.put(secret(11));
+        cache.put(secret(11), Cause::Change);
         assert!(cache.is_unconfirmed(&key), "the request is still in flight");
         cache.end_write(&key, Some(10));
         assert!(!cache.is_unconfirmed(&key));
@@ -189,10 +189,10 @@ mod tests {
     #[test]
     fn secret_data_is_dropped_when_the_secret_moves_on() {
         let (mut cache, key) = (Cache::new(Gauge::default()), Kind::SECRET.key("ns", "a"));
-        cache.put(secret(5));
+        cache.put(secret(5), Cause::Change);
         cache.put_secret(&key, 5, SecretData::new());
         assert!(cache.secret(&key).is_some());
-        cache.put(secret(6));
+        cache.put(secret(6), Cause::Change);
         assert!(cache.secret(&key).is_none());
     }
 }

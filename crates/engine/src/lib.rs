@@ -2,9 +2,9 @@
 //! It knows no Azure kind.
 //!
 //! ```text
-//!  watch, workload ──> cache ──wakes──> worker (one per owner) ──> execute ──> API server
-//!                        ^                 │ reconcile(lookup)                     │
-//!                        └─────────────────┴──────── waits until it has seen ──────┘
+//!  watch, workload ──> cache ──wakes──> worker (one per owner) ──queue──> execute ──> API server
+//!                        ^                 │ reconcile(lookup)                            │
+//!                        └─────────────────┴──────────── waits until it has seen ─────────┘
 //! ```
 //!
 //! Nothing polls. A pass notes what it looked up, and the next one runs when any of that changes.
@@ -18,6 +18,7 @@ pub mod lease;
 mod lookup;
 mod metrics;
 pub mod probes;
+mod queue;
 mod wakeups;
 mod watch;
 mod worker;
@@ -25,14 +26,19 @@ mod workload;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use capaso_plan::{Kind, Provider, Token, TokenRequest};
 use futures::future::BoxFuture;
 use kube::Client;
-use tokio::sync::{Notify, RwLock, Semaphore};
+use tokio::sync::{Notify, RwLock};
 
 use crate::cache::Cache;
 use crate::metrics::Metrics;
+use crate::queue::Queue;
+
+/// How long the sweep waits for the next first list. One that never comes must not hold up all.
+const LIST_PATIENCE: Duration = Duration::from_secs(20);
 
 pub type TokenSource =
     Box<dyn Fn(TokenRequest) -> BoxFuture<'static, Result<Token, String>> + Send + Sync>;
@@ -73,11 +79,11 @@ pub struct Engine {
     config: Config,
     cache: Mutex<Cache>,
     metrics: Metrics,
-    /// Empty until this replica leads.
-    slots: Semaphore,
+    /// It has no slots until this replica leads.
+    queue: Arc<Queue>,
     /// Each running pass holds it for reading, so that a shutdown can wait for them all.
     passes: RwLock<()>,
-    caught_up: Notify,
+    listed: Notify,
     crds_changed: tokio::sync::watch::Sender<()>,
 }
 
@@ -90,9 +96,9 @@ impl Engine {
             config,
             cache: Mutex::new(Cache::new(metrics.queue_depth.clone())),
             metrics,
-            slots: Semaphore::new(0),
+            queue: Arc::default(),
             passes: RwLock::new(()),
-            caught_up: Notify::new(),
+            listed: Notify::new(),
             crds_changed: tokio::sync::watch::Sender::new(()),
         });
         let known = engine.config.kinds.iter().map(|known| &known.kind);
@@ -104,17 +110,26 @@ impl Engine {
                 watch::ensure(&engine, &mut engine.cache(), scope);
             }
         }
+        tokio::spawn(engine.clone().sweep_once_listed());
         engine
+    }
+
+    /// Passes before then would nearly all be void.
+    async fn sweep_once_listed(self: Arc<Self>) {
+        while !self.is_ready()
+            && tokio::time::timeout(LIST_PATIENCE, self.listed.notified()).await.is_ok()
+        {}
+        self.queue.begin_sweep();
     }
 
     pub fn lead(&self) {
         self.metrics.leader.set(1);
-        self.slots.add_permits(self.config.concurrency);
+        self.queue.add_slots(self.config.concurrency);
     }
 
     /// Starts no more passes, and waits for those that are running.
     pub async fn drain(&self) {
-        self.slots.close();
+        self.queue.close();
         drop(self.passes.write().await);
     }
 

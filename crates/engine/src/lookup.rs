@@ -11,7 +11,7 @@ use capaso_plan::{
 
 use serde_json::Value;
 
-use crate::cache::{Cache, confirmation};
+use crate::cache::Cache;
 use crate::watch::Scope;
 use crate::{Engine, crd, workload};
 
@@ -22,8 +22,10 @@ const FILE_LIMIT: u64 = 1 << 20;
 pub(crate) struct Notes {
     /// What the pass depends on.
     pub terms: Vec<Term>,
-    /// An answer was missing or stale, so the pass is void. One of `terms` ends the wait.
+    /// A first list is missing, so the pass is void. One of `terms` ends the wait.
     pub blocked: bool,
+    /// The cache is behind a write to this object, so the pass is void.
+    pub stale: Option<Box<Key>>,
     pub watches: Vec<Scope>,
     /// What the worker has to fetch before it runs the pass again.
     pub secrets: Vec<Key>,
@@ -35,6 +37,7 @@ pub(crate) struct Notes {
 impl Notes {
     pub fn is_void(&self) -> bool {
         self.blocked
+            || self.stale.is_some()
             || !self.secrets.is_empty()
             || !self.manifests.is_empty()
             || self.token.is_some()
@@ -56,16 +59,13 @@ impl Lookup<'_> {
         self.notes.borrow_mut().terms.push(term);
     }
 
-    fn block_on(&self, term: Term) {
-        self.depend_on(term);
-        self.notes.borrow_mut().blocked = true;
-    }
-
     /// An empty cache must never read as "nothing exists".
     fn require(&self, scope: Scope) {
         if !self.cache.watches.get(&scope).is_some_and(|watch| watch.synced) {
-            self.block_on(scope.term());
-            self.notes.borrow_mut().watches.push(scope);
+            self.depend_on(scope.term());
+            let mut notes = self.notes.borrow_mut();
+            notes.blocked = true;
+            notes.watches.push(scope);
         }
     }
 
@@ -84,7 +84,7 @@ impl Lookup<'_> {
 
     fn require_current(&self, key: &Key) {
         if self.cache.is_unconfirmed(key) {
-            self.block_on(confirmation(key));
+            self.notes.borrow_mut().stale = Some(Box::new(key.clone()));
         }
     }
 }

@@ -1,49 +1,60 @@
 //! Who waits for what.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use capaso_plan::{Key, Term};
+use capaso_plan::{Index, Key, Kind, Object, Term};
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::Notify;
+
+use crate::queue::Cause;
 
 #[derive(Default)]
 struct Sleeper {
     bell: Arc<Notify>,
-    terms: Vec<Term>,
-    /// It was woken after its last pass read the cache.
-    woken: bool,
+    terms: Box<[Term]>,
+    /// Why it was woken after its last pass read the cache.
+    woken: Option<Cause>,
     /// It counts towards the queue's depth.
     busy: bool,
 }
 
 pub(crate) struct Wakeups {
     owners: HashMap<Arc<Key>, Sleeper>,
-    waiting: HashMap<Term, BTreeSet<Arc<Key>>>,
+    waiting: Index,
     depth: Gauge,
 }
 
 impl Wakeups {
     pub fn new(depth: Gauge) -> Self {
-        Self { owners: HashMap::new(), waiting: HashMap::new(), depth }
+        Self { owners: HashMap::new(), waiting: Index::default(), depth }
     }
 
     /// Adds an owner, awake. Returns its bell if it is new and so needs a worker.
-    pub fn admit(&mut self, owner: &Arc<Key>) -> Option<Arc<Notify>> {
+    pub fn admit(&mut self, object: &Object, cause: Cause) -> Option<Arc<Notify>> {
+        let owner = &object.key;
         if self.owners.contains_key(owner) {
             return None;
         }
         let sleeper = self.owners.entry(owner.clone()).or_default();
         let bell = sleeper.bell.clone();
-        ring(sleeper, &self.depth);
-        self.listen(owner, vec![Term::object(owner)]);
+        ring(sleeper, cause, &self.depth);
+        // Until its first pass, so that an edit of its Cluster or MachinePool goes ahead of the sweep.
+        let above = object.meta.owner_references.iter().map(|it| {
+            Term::object(&Kind::parse(&it.api_version, &it.kind).key(&owner.namespace, &it.name))
+        });
+        self.listen(owner, above.chain([Term::object(owner)]).collect());
         Some(bell)
     }
 
     pub fn wake(&mut self, term: Term) {
-        for owner in self.waiting.get(&term).into_iter().flatten() {
+        self.wake_for(Cause::Change, term);
+    }
+
+    pub fn wake_for(&mut self, cause: Cause, term: Term) {
+        for owner in self.waiting.get(term) {
             if let Some(sleeper) = self.owners.get_mut(owner) {
-                ring(sleeper, &self.depth);
+                ring(sleeper, cause, &self.depth);
             }
         }
     }
@@ -51,15 +62,15 @@ impl Wakeups {
     /// Notes that a pass is reading the cache, and so answers every wake-up so far.
     pub fn begin(&mut self, owner: &Key) {
         if let Some(sleeper) = self.owners.get_mut(owner) {
-            sleeper.woken = false;
+            sleeper.woken = None;
             if !std::mem::replace(&mut sleeper.busy, true) {
                 self.depth.inc();
             }
         }
     }
 
-    pub fn is_woken(&self, owner: &Key) -> bool {
-        self.owners.get(owner).is_some_and(|sleeper| sleeper.woken)
+    pub fn woken(&self, owner: &Key) -> Option<Cause> {
+        self.owners.get(owner)?.woken
     }
 
     pub fn terms(&self, owner: &Key) -> &[Term] {
@@ -71,17 +82,10 @@ impl Wakeups {
         let Some(sleeper) = self.owners.get_mut(owner) else { return Vec::new() };
         terms.sort_unstable();
         terms.dedup();
-        terms.shrink_to_fit();
-        for term in terms.iter().filter(|term| sleeper.terms.binary_search(term).is_err()) {
-            self.waiting.entry(*term).or_default().insert(owner.clone());
-        }
-        let mut dropped = std::mem::replace(&mut sleeper.terms, terms);
+        self.waiting.replace(owner, &sleeper.terms, &terms);
+        let mut dropped = std::mem::replace(&mut sleeper.terms, terms.as_slice().into()).into_vec();
         dropped.retain(|term| {
-            let Some(owners) = self.waiting.get_mut(term) else { return false };
-            if sleeper.terms.binary_search(term).is_err() {
-                owners.remove(owner);
-            }
-            owners.is_empty() && self.waiting.remove(term).is_some()
+            terms.binary_search(term).is_err() && self.waiting.get(*term).next().is_none()
         });
         dropped
     }
@@ -89,7 +93,7 @@ impl Wakeups {
     /// Takes an owner out of the queue, unless it has been woken again.
     pub fn rest(&mut self, owner: &Key) {
         if let Some(sleeper) = self.owners.get_mut(owner)
-            && !sleeper.woken
+            && sleeper.woken.is_none()
             && std::mem::take(&mut sleeper.busy)
         {
             self.depth.dec();
@@ -106,8 +110,8 @@ impl Wakeups {
     }
 }
 
-fn ring(sleeper: &mut Sleeper, depth: &Gauge) {
-    sleeper.woken = true;
+fn ring(sleeper: &mut Sleeper, cause: Cause, depth: &Gauge) {
+    sleeper.woken = sleeper.woken.max(Some(cause));
     if !std::mem::replace(&mut sleeper.busy, true) {
         depth.inc();
     }
@@ -117,11 +121,19 @@ fn ring(sleeper: &mut Sleeper, depth: &Gauge) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use capaso_plan::Kind;
+    use serde_json::json;
+
+    fn admitted(wakeups: &mut Wakeups, name: &str) -> Arc<Key> {
+        let above =
+            json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster", "name": "c"});
+        let metadata = json!({"namespace": "ns", "name": name, "ownerReferences": [above]});
+        let object = Object::from_manifest(&json!({"metadata": metadata})).unwrap();
+        wakeups.admit(&object, Cause::Sweep);
+        object.key
+    }
 
     fn resting(wakeups: &mut Wakeups, name: &str, terms: &[Term]) -> Arc<Key> {
-        let key = Arc::new(Kind::CLUSTER.key("ns", name));
-        wakeups.admit(&key);
+        let key = admitted(wakeups, name);
         wakeups.begin(&key);
         wakeups.listen(&key, terms.to_vec());
         wakeups.rest(&key);
@@ -135,8 +147,20 @@ mod tests {
         let (a, b) = (resting(&mut wakeups, "a", &[red]), resting(&mut wakeups, "b", &[blue]));
         assert_eq!(depth.get(), 0);
         wakeups.wake(red);
-        wakeups.wake(red);
-        assert_eq!((wakeups.is_woken(&a), wakeups.is_woken(&b), depth.get()), (true, false, 1));
+        wakeups.wake_for(Cause::Sweep, red);
+        assert_eq!(
+            (wakeups.woken(&a), wakeups.woken(&b), depth.get()),
+            (Some(Cause::Change), None, 1)
+        );
+    }
+
+    #[test]
+    fn an_edit_of_its_cluster_takes_an_owner_out_of_the_sweep() {
+        let mut wakeups = Wakeups::new(Gauge::default());
+        let a = admitted(&mut wakeups, "a");
+        assert_eq!(wakeups.woken(&a), Some(Cause::Sweep));
+        wakeups.wake(Term::object(&Kind::CLUSTER.key("ns", "c")));
+        assert_eq!(wakeups.woken(&a), Some(Cause::Change));
     }
 
     #[test]
@@ -147,7 +171,7 @@ mod tests {
         wakeups.begin(&a);
         wakeups.wake(red);
         wakeups.rest(&a);
-        assert_eq!((wakeups.is_woken(&a), depth.get()), (true, 1));
+        assert_eq!((wakeups.woken(&a), depth.get()), (Some(Cause::Change), 1));
     }
 
     #[test]

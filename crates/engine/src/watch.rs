@@ -16,6 +16,7 @@ use serde::Deserialize;
 use crate::backoff::Backoff;
 use crate::cache::Cache;
 use crate::crd::{self, Served};
+use crate::queue::Cause;
 use crate::{Engine, Keep, worker};
 
 /// Small pages keep the peak low while a list is parsed.
@@ -172,14 +173,9 @@ async fn follow_as<const METADATA: bool>(
                 tokio::time::sleep(backoff.next()).await;
             }
         }
-        announce(engine, scope);
-    }
-}
-
-fn announce(engine: &Engine, scope: &Scope) {
-    engine.caught_up.notify_waiters();
-    if scope.kind == crd::KIND {
-        engine.crds_changed.send_replace(());
+        if scope.kind == crd::KIND {
+            engine.crds_changed.send_replace(());
+        }
     }
 }
 
@@ -188,16 +184,19 @@ fn put(engine: &Arc<Engine>, scope: &Scope, served: &Served, mut body: Body) -> 
         body.status = None;
     }
     let object = Object::new(&scope.kind, body);
-    let key = object.key.clone();
     let mut cache = engine.cache();
     if scope.kind == crd::KIND {
         cache.put_crd(object.meta);
-        return key;
+        return object.key;
     }
-    let ours = engine.is_ours(&object);
-    cache.put(object);
-    if ours && let Some(bell) = cache.wakeups.admit(&key) {
-        tokio::spawn(worker::work(engine.clone(), key.clone(), bell));
+    let is_news = cache.watches.get(scope).is_some_and(|watch| watch.synced);
+    let cause = if is_news { Cause::Change } else { Cause::Sweep };
+    let is_ours = engine.is_ours(&object);
+    let key = cache.put(object, cause);
+    let Cache { store, wakeups, .. } = &mut *cache;
+    if let Some(bell) = store.get(&key).filter(|_| is_ours).and_then(|it| wakeups.admit(it, cause))
+    {
+        worker::spawn(engine.clone(), key.clone(), bell);
     }
     key
 }
@@ -226,7 +225,10 @@ fn finish_list(
         .insert(scope.clone(), WatchState { synced: true })
         .is_none_or(|it| !it.synced);
     if first || before.as_ref().map(|it| &it.versions) != served.map(|it| &it.versions) {
-        cache.wakeups.wake(scope.term());
+        cache.wakeups.wake_for(Cause::Sweep, scope.term());
+    }
+    if first {
+        engine.listed.notify_one();
     }
 }
 

@@ -13,16 +13,26 @@ use tracing::Instrument;
 use crate::backoff::Backoff;
 use crate::execute::Answer;
 use crate::lookup::{Lookup, Notes};
+use crate::queue::{Cause, Slot};
 use crate::{Engine, delivery, watch, workload};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(120);
 /// An object that came and went while its watch was down is never seen, so the wait has an end.
 const CATCH_UP_LIMIT: Duration = Duration::from_secs(30);
 const TOKEN_LIMIT: Duration = Duration::from_secs(30);
+/// Steps come in bursts. A status that only tells of one waits this long for the next.
+const PROGRESS_DELAY: Duration = Duration::from_secs(2);
 
 struct Worker {
     engine: Arc<Engine>,
     owner: Arc<Key>,
+    bell: Arc<Notify>,
+    /// Why the next pass is to run.
+    cause: Cause,
+    /// The object that the last pass found stale.
+    stale: Option<Box<Key>>,
+    /// When a status that has been held back is written.
+    progress_due: Option<Instant>,
     backoff: Backoff,
     refused: Option<Box<Refused>>,
     token: Option<Box<Result<Token, String>>>,
@@ -39,36 +49,41 @@ struct Refused {
 
 enum Next {
     Again,
-    /// The pass was void, and the owner stays in the queue until the cache can answer.
-    Blocked,
     /// Sleep until woken, or until then.
     Rest(Option<Instant>),
     Stop,
 }
 
-pub(crate) async fn work(engine: Arc<Engine>, owner: Arc<Key>, bell: Arc<Notify>) {
-    let backoff = Backoff::up_to(LONGEST_BACKOFF);
-    let mut worker =
-        Worker { engine, owner, backoff, refused: None, token: None, manifests: Vec::new() };
-    loop {
-        let span = worker.span();
-        // Boxed, so that a resting owner costs a few hundred bytes.
-        let alarm = match Box::pin(worker.turn().instrument(span)).await {
-            Next::Again => continue,
-            Next::Blocked => None,
-            Next::Rest(alarm) => alarm,
-            Next::Stop => return,
-        };
-        let woken = async {
-            while !worker.engine.cache().wakeups.is_woken(&worker.owner) {
-                bell.notified().await;
+pub(crate) fn spawn(engine: Arc<Engine>, owner: Arc<Key>, bell: Arc<Notify>) {
+    let mut worker = Worker {
+        engine,
+        owner,
+        bell,
+        cause: Cause::Sweep,
+        stale: None,
+        progress_due: None,
+        backoff: Backoff::up_to(LONGEST_BACKOFF),
+        refused: None,
+        token: None,
+        manifests: Vec::new(),
+    };
+    // Each step is boxed, so that a resting owner costs a few hundred bytes.
+    tokio::spawn(async move {
+        while let Some(slot) = Box::pin(worker.queue_up()).await {
+            let span = worker.span();
+            match Box::pin(worker.turn(slot).instrument(span)).await {
+                Next::Again => {}
+                Next::Rest(alarm) => {
+                    worker.cause = Cause::Sweep;
+                    match alarm {
+                        Some(alarm) => Box::pin(worker.rest_until(alarm)).await,
+                        None => worker.woken(Cause::Sweep).await,
+                    }
+                }
+                Next::Stop => return,
             }
-        };
-        match alarm {
-            Some(alarm) => drop(tokio::time::timeout_at(alarm, woken).await),
-            None => woken.await,
         }
-    }
+    });
 }
 
 impl Engine {
@@ -92,13 +107,55 @@ impl Worker {
         tracing::error_span!("reconcile", cluster, owner = %self.owner)
     }
 
-    async fn turn(&mut self) -> Next {
+    /// Waits for a wake-up that is at least this urgent.
+    async fn woken(&self, cause: Cause) {
+        while self.engine.cache().wakeups.woken(&self.owner) < Some(cause) {
+            self.bell.notified().await;
+        }
+    }
+
+    async fn rest_until(&mut self, alarm: Instant) {
+        if tokio::time::timeout_at(alarm, self.woken(Cause::Sweep)).await.is_err() {
+            self.cause = Cause::Change;
+        }
+    }
+
+    /// Waits for a slot in which a pass is not known to be void.
+    async fn queue_up(&mut self) -> Option<Slot> {
+        let (queue, namespace) = (&self.engine.queue, &self.owner.namespace);
+        let confirmation = || self.engine.cache().confirmation(self.stale.as_deref()?);
+        loop {
+            while let Some(mut confirmation) = confirmation() {
+                let _ = confirmation.changed().await;
+            }
+            let slot = tokio::select! {
+                biased;
+                () = self.woken(Cause::Change), if self.cause == Cause::Sweep => {
+                    self.cause = Cause::Change;
+                    continue;
+                }
+                slot = queue.turn(self.cause, namespace) => slot?,
+            };
+            // Many may have waited to write the same object, and one of them was first.
+            if confirmation().is_none() {
+                return Some(slot);
+            }
+        }
+    }
+
+    async fn turn(&mut self, slot: Slot) -> Next {
         let engine = self.engine.clone();
-        let Ok(slot) = engine.slots.acquire().await else { return Next::Stop };
         let running = engine.passes.read().await;
-        let (pass, notes) = self.decide();
+        if engine.queue.is_closed() {
+            return Next::Stop;
+        }
+        let (pass, mut notes) = self.decide();
+        self.stale = notes.stale.take();
+        if self.stale.is_some() {
+            return Next::Again;
+        }
         if notes.blocked {
-            return Next::Blocked;
+            return Next::Rest(None);
         }
         if notes.is_void() {
             return self.fetch(notes, (slot, running)).await;
@@ -118,22 +175,26 @@ impl Worker {
         }
 
         let mut cache = engine.cache();
-        let gone = cache.store.get(&self.owner).is_none() && !cache.wakeups.is_woken(&self.owner);
+        let gone =
+            cache.store.get(&self.owner).is_none() && cache.wakeups.woken(&self.owner).is_none();
         if gone && self.refused.is_none() {
             let unused = cache.wakeups.dismiss(&self.owner);
             cache.unload(unused);
             return Next::Stop;
         }
-        cache.wakeups.rest(&self.owner);
+        if self.progress_due.is_none() {
+            cache.wakeups.rest(&self.owner);
+        }
         let wake_at = pass.wake_at.and_then(|at| {
             Instant::now()
                 .checked_add(at.duration_since(Timestamp::now()).try_into().unwrap_or_default())
         });
-        Next::Rest(self.refused.iter().map(|refused| refused.until).chain(wake_at).min())
+        let retry = self.refused.as_ref().map(|refused| refused.until);
+        Next::Rest([retry, wake_at, self.progress_due].into_iter().flatten().min())
     }
 
     /// Runs the rules, and registers their wake-ups, without letting go of the cache in between.
-    fn decide(&self) -> (Pass, Notes) {
+    fn decide(&mut self) -> (Pass, Notes) {
         let (engine, owner) = (&self.engine, &self.owner);
         let mut cache = engine.cache();
         cache.wakeups.begin(owner);
@@ -148,7 +209,7 @@ impl Worker {
         let filtered_out =
             capaso_plan::View::get(&view, owner).is_some_and(|it| !engine.is_ours(&it));
         let refusal = self.refused.as_ref().map(|refused| &refused.problem);
-        let pass = match engine.provider(&owner.kind).filter(|_| !filtered_out) {
+        let mut pass = match engine.provider(&owner.kind).filter(|_| !filtered_out) {
             Some(provider) => reconcile(provider, &view, owner, Timestamp::now(), refusal),
             None => Pass::default(),
         };
@@ -159,6 +220,11 @@ impl Worker {
             // It may have stopped short of what it usually reads, which is to stay loaded.
             terms.extend_from_slice(cache.wakeups.terms(owner));
         } else {
+            let due = self.progress_due.unwrap_or_else(|| Instant::now() + PROGRESS_DELAY);
+            self.progress_due = (pass.ends_in_progress && Instant::now() < due).then_some(due);
+            if self.progress_due.is_some() {
+                pass.writes.pop();
+            }
             tracing::debug!(writes = pass.writes.len(), "decided");
             engine.metrics.count_reconcile(&owner.kind, started.elapsed());
             pass.writes.iter().for_each(|write| cache.begin_write(&write.key));
@@ -283,20 +349,16 @@ impl Worker {
 
     /// Waits until the cache shows the writes, since the next pass would otherwise repeat them.
     async fn catch_up(&self, writes: &[Write]) {
-        let engine = &self.engine;
-        let seen_all = async {
-            loop {
-                let changed = engine.caught_up.notified();
-                if !writes.iter().any(|write| engine.cache().is_unconfirmed(&write.key)) {
-                    return;
-                }
-                changed.await;
+        let confirmation = |write: &Write| self.engine.cache().confirmation(&write.key);
+        let pending: Vec<_> = writes.iter().map(confirmation).collect();
+        let deadline = Instant::now() + CATCH_UP_LIMIT;
+        for (write, pending) in writes.iter().zip(pending) {
+            if let Some(mut pending) = pending
+                && tokio::time::timeout_at(deadline, pending.changed()).await.is_err()
+            {
+                tracing::warn!("the cache has not seen a write; going on without it");
+                self.engine.cache().end_write(&write.key, None);
             }
-        };
-        if tokio::time::timeout(CATCH_UP_LIMIT, seen_all).await.is_err() {
-            tracing::warn!("the cache has not seen a write; going on without it");
-            let mut cache = engine.cache();
-            writes.iter().for_each(|write| cache.end_write(&write.key, None));
         }
     }
 }

@@ -16,6 +16,7 @@ use tokio::task::AbortHandle;
 use crate::Engine;
 use crate::backoff::Backoff;
 use crate::cache::Cache;
+use crate::queue::Cause;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const SHUT_DOWN: &str = "node.cloudprovider.kubernetes.io/shutdown";
@@ -182,7 +183,7 @@ impl NodeWatch {
         let mut cache = self.engine.cache();
         if let Some(current) = self.current(&mut cache).filter(|current| **current != nodes) {
             *current = nodes;
-            cache.wakeups.wake(self.term);
+            cache.wakeups.wake_for(Cause::Sweep, self.term);
         }
     }
 

@@ -3,6 +3,11 @@
 use crate::edit::{self, Edit};
 use crate::{Key, Kind, Observed, Plan, Provider, Secret, Term, View, Write};
 
+/// Whether a finalizer is one by which an owner holds a credential. Only that owner reads it.
+pub(crate) fn is_hold(finalizer: &str) -> bool {
+    finalizer.contains("cluster.x-k8s.io/")
+}
+
 /// The credential Secrets of the children and of the plan's entries, and whatever else it holds.
 pub(crate) fn needed(seen: &Observed, plan: &Plan) -> Vec<Key> {
     let of_children = seen.children.iter().map(|child| child.credential().unwrap_or_default());
@@ -22,7 +27,11 @@ pub(crate) fn secure(
     secrets: &[Secret],
     needed: &[Key],
 ) -> Vec<Write> {
-    let finalizer = provider.hold(&seen.owner.key).map(|(finalizer, _)| finalizer);
+    let finalizer = provider.hold(&seen.owner.key).map(|(finalizer, kinds)| {
+        // Asking is what brings a pass when somebody removes it.
+        drop(seen.view.find(kinds, Term::held_by(&finalizer)));
+        finalizer
+    });
     let mut writes = Vec::new();
     for secret in secrets {
         let held = needed.contains(&seen.secret_key(&secret.name));

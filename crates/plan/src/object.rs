@@ -1,7 +1,7 @@
 //! A Kubernetes object, cut down to what the rules read.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::{Problem, keys};
+use crate::{Problem, Term, hold, keys};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Kind {
@@ -136,6 +136,30 @@ pub struct Meta {
     pub owner_references: Box<[OwnerRef]>,
 }
 
+impl Meta {
+    /// Whether the server has changed at most the resource version and the finalizers.
+    fn is_like(&self, other: &Self) -> bool {
+        let Self {
+            namespace,
+            name,
+            uid,
+            generation,
+            creation_timestamp,
+            deleting,
+            labels,
+            annotations,
+            owner_references,
+            resource_version: _,
+            cascaded: _,
+            finalizers: _,
+        } = self;
+        (namespace, name, uid) == (&other.namespace, &other.name, &other.uid)
+            && (*generation, *creation_timestamp) == (other.generation, other.creation_timestamp)
+            && (labels, annotations) == (&other.labels, &other.annotations)
+            && (*deleting, owner_references) == (other.deleting, &other.owner_references)
+    }
+}
+
 fn is_set<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
     Ok(Option::<IgnoredAny>::deserialize(deserializer)?.is_some())
 }
@@ -233,13 +257,46 @@ impl Object {
 
     /// Whether nothing that is kept differs, the resource version aside.
     pub fn reads_as(&self, other: &Self) -> bool {
-        let resource_version = self.meta.resource_version.clone();
-        text(&self.spec) == text(&other.spec)
-            && text(&self.status) == text(&other.status)
-            && self.meta == Meta { resource_version, ..other.meta.clone() }
+        self.holds_changed_by(other).is_some_and(|holds| holds.is_empty())
+    }
+
+    /// The holds that one of two versions has and the other lacks, if nothing else differs. A fleet
+    /// may share an identity, and a cluster that comes or goes must not wake all the others.
+    pub fn holds_changed_by(&self, other: &Self) -> Option<Vec<Term>> {
+        if text(&self.spec) != text(&other.spec) || text(&self.status) != text(&other.status) {
+            return None;
+        }
+        let [ours, theirs]: [BTreeSet<&str>; 2] =
+            [self, other].map(|it| it.meta.finalizers.iter().map(|it| &**it).collect());
+        let holds = ours.symmetric_difference(&theirs);
+        let holds =
+            holds.map(|finalizer| hold::is_hold(finalizer).then(|| Term::held_by(finalizer)));
+        self.meta.is_like(&other.meta).then(|| holds.collect())?
     }
 }
 
 fn text(part: &Option<Box<RawValue>>) -> &str {
     part.as_ref().map_or("{}", |raw| raw.get())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_change_of_holds_alone_concerns_only_their_holders() {
+        let identity = |finalizers: &[&str], spec: Value| {
+            let metadata = json!({"finalizers": finalizers});
+            Object::from_manifest(&json!({"metadata": metadata, "spec": spec})).unwrap()
+        };
+        let (a, b) = ("x.cluster.x-k8s.io/a", "x.cluster.x-k8s.io/b");
+        let changed = |new: Object| identity(&[a], json!(1)).holds_changed_by(&new);
+        assert_eq!(changed(identity(&[a], json!(1))), Some(vec![]));
+        assert_eq!(changed(identity(&[a, b], json!(1))), Some(vec![Term::held_by(b)]));
+        assert_eq!(changed(identity(&[], json!(1))), Some(vec![Term::held_by(a)]));
+        assert_eq!(changed(identity(&[a, b], json!(2))), None);
+        assert_eq!(changed(identity(&[a, "orphan"], json!(1))), None);
+    }
 }

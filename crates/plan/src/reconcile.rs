@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::edit::{self, Edit};
-use crate::status::{READY, Status};
+use crate::status::{READY, Status, Update};
 use crate::{
     Delivery, Event, Key, Observed, Plan, Problem, Provider, Severity, View, Write, converge,
     declared, from_capz, hold, keys, observed, pause, remove,
@@ -24,6 +24,8 @@ pub struct Pass {
     /// The objects whose writes must fail on an unknown field.
     pub strict: Vec<Key>,
     pub deliveries: Vec<Delivery>,
+    /// The last write is a status that only tells of progress. It may wait for the next one.
+    pub ends_in_progress: bool,
 }
 
 /// Decides what to do next about the owner at `key`.
@@ -65,9 +67,10 @@ pub fn reconcile(
         }
         // `Paused` turns true only once the pause is complete.
         status.set_paused(paused && !seen.owner.meta.annotations.has(keys::BLOCK_MOVE));
-        if let Some((write, event)) = status.finish() {
+        if let Some(Update { write, event, is_progress }) = status.finish() {
             pass.writes.push(write);
             pass.events.extend(event);
+            pass.ends_in_progress = is_progress && pass.events.iter().all(|it| it.cause != *key);
         }
     }
     pass
@@ -149,6 +152,7 @@ fn follow<'a>(
     let generation = seen.owner.meta.generation + i64::from(owner.spec_fields(&plan.spec));
 
     let mut status = Status::new(seen, plan.status.take(), generation);
+    status.of_children = plan.entries.iter().map(|entry| entry.condition).collect();
     let mut problems = Vec::new();
     for (r#type, state) in &plan.conditions {
         let entries = plan.entries.iter().zip(&course.states);
@@ -185,7 +189,7 @@ fn follow<'a>(
     let strict = strict.map(|entry| entry.kind.key(seen.namespace(), &entry.name)).collect();
     let events = course.events.into_iter().chain(plan.events).collect();
     let Plan { wake_at, deliveries, .. } = plan;
-    (Pass { writes, events, wake_at, strict, deliveries }, Some(status))
+    (Pass { writes, events, wake_at, strict, deliveries, ..Pass::default() }, Some(status))
 }
 
 /// What CAPZ made without ASO has no object at first, and a deletion would leave it behind.

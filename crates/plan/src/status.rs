@@ -57,19 +57,35 @@ pub(crate) struct Status<'a> {
     conditions: Vec<Condition>,
     generation: i64,
     event: Option<Event>,
+    /// The conditions that follow from ASO objects alone, and that no later pass reads.
+    pub of_children: Vec<&'static str>,
+}
+
+/// A status that differs from the stored one.
+pub(crate) struct Update {
+    pub write: Write,
+    pub event: Option<Event>,
+    /// It tells only how far Azure has got with the same work.
+    pub is_progress: bool,
 }
 
 impl<'a> Status<'a> {
     /// The status as it is, for a pass that has no translation to go by.
     pub fn unchanged(seen: &'a Observed<'a>) -> Self {
         let conditions = seen.conditions.conditions.clone();
-        let generation = seen.owner.meta.generation;
-        Self { seen, fields: seen.owner.status(), conditions, generation, event: None }
+        Self { conditions, ..Self::new(seen, seen.owner.status(), seen.owner.meta.generation) }
     }
 
     /// A status with these fields and no conditions yet, that describes `generation`.
     pub fn new(seen: &'a Observed<'a>, fields: Value, generation: i64) -> Self {
-        Self { seen, fields, conditions: Vec::new(), generation, event: None }
+        Self {
+            seen,
+            fields,
+            conditions: Vec::new(),
+            generation,
+            event: None,
+            of_children: Vec::new(),
+        }
     }
 
     pub fn set(&mut self, r#type: &str, state: &Result<(), Problem>) {
@@ -126,22 +142,44 @@ impl<'a> Status<'a> {
         }
     }
 
-    /// The write and its event, unless the stored status already says all this.
-    pub fn finish(mut self) -> Option<(Write, Option<Event>)> {
-        let mut status = match self.fields {
+    /// Whether the conditions differ from the stored ones only in what is being waited for.
+    fn is_progress(&self) -> bool {
+        let waits = |it: &Condition| it.severity == "Info";
+        let is_step = |it: &Condition| {
+            waits(it) && it.r#type == READY
+                || (waits(it) || it.is_true()) && self.of_children.contains(&&*it.r#type)
+        };
+        let (old, new) = (&self.seen.conditions.conditions, &self.conditions);
+        new.iter().any(|it| it.r#type == READY && waits(it))
+            && old.len() == new.len()
+            && old.iter().zip(new).all(|(old, new)| {
+                (&old.r#type, old.observed_generation) == (&new.r#type, new.observed_generation)
+                    && (old == new || is_step(old) && is_step(new))
+            })
+    }
+
+    /// Nothing, if the stored status already says all this.
+    pub fn finish(mut self) -> Option<Update> {
+        let mut status = match self.fields.take() {
             Value::Object(fields) => Value::Object(fields),
             _ => json!({}),
         };
         self.conditions.sort_by_key(|it| (it.r#type != READY, it.r#type.clone()));
         status["conditions"] = json!(self.conditions);
         let owner = &self.seen.owner;
-        if status == owner.status::<Value>() {
+        let mut stored: Value = owner.status();
+        if status == stored {
             return None;
         }
+        if let Some(conditions) = stored.get_mut("conditions") {
+            *conditions = status["conditions"].clone();
+        }
+        let is_progress = status == stored && self.is_progress();
         let patch = json!([
             {"op": "test", "path": "/metadata/uid", "value": owner.meta.uid},
             {"op": "add", "path": "/status", "value": status},
         ]);
-        Some((Write { key: (*owner.key).clone(), action: Action::Status(patch) }, self.event))
+        let write = Write { key: (*owner.key).clone(), action: Action::Status(patch) };
+        Some(Update { write, event: self.event, is_progress })
     }
 }

@@ -1,14 +1,14 @@
 //! Objects by key and by [`Term`]: the core of the controller's cache, and all of an offline view.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::{Key, Kind, Object, Term};
+use crate::{Index, Key, Kind, Object, Term};
 
 #[derive(Clone, Default)]
 pub struct Store {
     objects: HashMap<Arc<Key>, Arc<Object>>,
-    index: HashMap<Term, BTreeSet<Arc<Key>>>,
+    index: Index,
 }
 
 impl Store {
@@ -22,7 +22,7 @@ impl Store {
         kinds: &'a [Kind],
         term: Term,
     ) -> impl Iterator<Item = &'a Arc<Object>> {
-        let keys = self.index.get(&term).into_iter().flatten();
+        let keys = self.index.get(term);
         keys.filter(|key| kinds.contains(&key.kind)).filter_map(|key| self.objects.get(key))
     }
 
@@ -33,30 +33,27 @@ impl Store {
 
     /// Stores an object, and returns the questions whose answers it touches.
     pub fn put(&mut self, mut object: Object) -> Vec<Term> {
-        let old = self.get(&object.key).filter(|old| old.meta.uid == object.meta.uid);
-        object.meta.cascaded = old.is_some_and(|old| old.is_cascading()) && !object.is_cascading();
-        let mut touched = self.remove(&object.key);
-        for term in Term::answered_by(&object) {
-            self.index.entry(term).or_default().insert(object.key.clone());
-            if !touched.contains(&term) {
-                touched.push(term);
-            }
-        }
+        let old = self.objects.get(&object.key);
+        let same = old.filter(|old| old.meta.uid == object.meta.uid);
+        object.meta.cascaded = same.is_some_and(|old| old.is_cascading()) && !object.is_cascading();
+        // The map, the index and the object share one key.
+        object.key = old.map_or(object.key, |old| old.key.clone());
+        let mut touched = old.map(|old| Term::answered_by(old)).unwrap_or_default();
+        let answered = Term::answered_by(&object);
+        self.index.replace(&object.key, &touched, &answered);
+        touched.extend(answered.into_iter().chain([Term::object(&object.key)]));
+        touched.sort_unstable();
+        touched.dedup();
         self.objects.insert(object.key.clone(), Arc::new(object));
         touched
     }
 
     /// Forgets an object, and returns the questions whose answers that touches.
     pub fn remove(&mut self, key: &Key) -> Vec<Term> {
-        let old = self.objects.remove(key);
-        let mut touched = old.map(|old| Term::answered_by(&old)).unwrap_or_default();
-        for term in &touched {
-            if let Some(keys) = self.index.get_mut(term) {
-                keys.remove(key);
-                if keys.is_empty() {
-                    self.index.remove(term);
-                }
-            }
+        let mut touched = Vec::new();
+        if let Some(old) = self.objects.remove(key) {
+            touched = Term::answered_by(&old);
+            self.index.replace(&old.key, &touched, &[]);
         }
         touched.push(Term::object(key));
         touched

@@ -4,7 +4,7 @@ use capaso_aso::{ArmId, annotation};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::{Key, Object, child, keys, ownership};
+use crate::{Key, Object, child, hold, keys, ownership};
 
 /// A question, as a digest of its words. It is both a key of the index and the name of a wake-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,20 +62,25 @@ impl Term {
         Self::new(&["using", id.folded()])
     }
 
-    /// Every question that `object` answers, apart from [`Term::object`].
+    /// Every question that `object` answers, apart from [`Term::object`], in order.
     pub fn answered_by(object: &Object) -> Vec<Self> {
+        let mut terms = match object.key.kind.is_aso() {
+            true => Self::answered_by_aso(object),
+            false => Self::answered_by_other(object),
+        };
+        terms.sort_unstable();
+        terms.dedup();
+        terms
+    }
+
+    fn answered_by_other(object: &Object) -> Vec<Self> {
         let (key, meta) = (&object.key, &object.meta);
-        if key.kind.is_aso() {
-            return Self::answered_by_aso(object);
-        }
-        let holds = meta.finalizers.iter().filter(|it| it.contains("cluster.x-k8s.io/"));
+        let holds = meta.finalizers.iter().filter(|it| hold::is_hold(it));
         let cluster = meta.labels.get(keys::CLUSTER_NAME);
         let cluster = cluster.map(|name| Self::in_cluster(&key.kind.name, &key.namespace, name));
         let uses: Vec<String> = meta.annotations.json(keys::USES);
         let used = uses.into_iter().flat_map(|id| ArmId::new(id).lineage());
-        let mut used: Vec<Self> = used.map(|id| Self::using(&id)).collect();
-        used.sort();
-        used.dedup();
+        let used = used.map(|id| Self::using(&id));
         holds.map(|finalizer| Self::held_by(finalizer)).chain(cluster).chain(used).collect()
     }
 

@@ -15,6 +15,7 @@ use clap::ArgAction::Set;
 use clap::parser::ValueSource;
 use clap::{Args as _, FromArgMatches};
 use futures::FutureExt;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::Level;
@@ -62,6 +63,9 @@ pub struct Args {
     /// Where the lease is. Without it: the namespace of the pod or of the kubeconfig's context.
     #[arg(long, env = "POD_NAMESPACE", value_name = "NAMESPACE")]
     leader_election_namespace: Option<String>,
+    /// The lease's name. Shards whose leases are in one namespace need one each.
+    #[arg(long, default_value = LEASE, value_name = "NAME")]
+    leader_election_id: String,
     /// Where /healthz and /readyz are served. 0 turns them off.
     #[arg(long, default_value = ":9440", value_name = "[HOST]:PORT")]
     health_addr: String,
@@ -106,7 +110,16 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     start_logging(&args);
     args.capz.log();
+    if let Err(error) = allow_many_connections() {
+        tracing::warn!(%error, "cannot raise the limit of open files");
+    }
     super::block_on(serve(args))
+}
+
+/// Each workload cluster takes a connection, and a container's soft limit may be 1,024 files.
+fn allow_many_connections() -> nix::Result<()> {
+    let (_, most) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    setrlimit(Resource::RLIMIT_NOFILE, most, most)
 }
 
 /// Only capaso's own lines are kept: the Kubernetes client logs bodies that it cannot parse.
@@ -149,7 +162,7 @@ async fn serve(args: Args) -> Result<ExitCode> {
             args.leader_election_namespace.as_deref().unwrap_or(client.default_namespace());
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "capaso".to_owned());
         let identity = format!("{host}_{:016x}", RandomState::new().hash_one(std::process::id()));
-        Lease::new(client.clone(), namespace, LEASE, &identity)
+        Lease::new(client.clone(), namespace, &args.leader_election_id, &identity)
     });
     tokio::select! {
         () = lead(&engine, lease.as_mut()) => {

@@ -1,5 +1,6 @@
 //! What must come about in the end, whatever happened on the way.
 
+use capaso_plan::{Action, reconcile};
 use serde_json::{Value, json};
 
 use crate::aso;
@@ -128,4 +129,27 @@ fn a_foreground_cascade_finishes_and_leaks_nothing() {
         world.settle();
         assert_nothing_is_left(&world);
     });
+}
+
+#[test]
+fn only_a_status_that_goes_on_waiting_for_the_same_spec_may_be_held_back() {
+    let held_back = std::cell::Cell::new(0);
+    check([breakages(), deletions()], |start, steps| {
+        let mut world = World::new(start);
+        for step in steps {
+            world.take(step);
+            let pass = reconcile(&toy::Toy, &world.server, &world.owner, world.now, None);
+            let Some(last) = pass.writes.last().filter(|_| pass.ends_in_progress) else { continue };
+            let Action::Status(patch) = &last.action else { panic!("{last:?}") };
+            let (old, new) =
+                (world.server.object(&world.owner).unwrap(), json!({"status": patch[1]["value"]}));
+            let gist = |object: &Value| {
+                let ready = condition(object, "Ready");
+                json!([ready["severity"], ready["observedGeneration"], condition(object, "Paused")])
+            };
+            assert_eq!((gist(old), &gist(&new)[0]), (gist(&new), &json!("Info")));
+            held_back.set(held_back.get() + 1);
+        }
+    });
+    assert!(held_back.get() > 0);
 }

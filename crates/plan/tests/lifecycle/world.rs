@@ -56,7 +56,7 @@ pub struct World {
     /// What is left of capaso's pass, and whether a write of it has failed.
     unsent: VecDeque<Write>,
     failed: bool,
-    now: Timestamp,
+    pub now: Timestamp,
 }
 
 impl Start {
