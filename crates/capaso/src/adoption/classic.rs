@@ -44,7 +44,13 @@ pub(super) fn manifests(
         let mut children = rehearsal.after().of_kind(&Kind::aso(kind));
         let made = children.find(|(_, child)| is_owned_by(child, &owner));
         let Some((object, (_, made))) = object.zip(made) else { continue };
-        let patch = patch(&declared(object), &settings::whole(object), &made["spec"], true);
+        let mut made = made["spec"].clone();
+        json_patch::merge(&mut made, &json!({"originalVersion": null}));
+        // Without a key the controller repeats Azure's, which a rebuild from Git would not have.
+        if manifest["spec"]["sshPublicKey"].is_null() {
+            json_patch::merge(&mut made, &json!({"linuxProfile": null}));
+        }
+        let patch = patch(&declared(object), &settings::whole(object), &made, true);
         if let Some(patch) = patch {
             manifest["spec"][field] = json!([json!({"spec": patch}).to_string()]);
         }

@@ -101,7 +101,9 @@ async fn lives_like_any_other(api: &str, control_plane: &str) {
     let manifests = adopt(&world, &id, &["--api", api], true).await;
 
     let written = json!(manifests).to_string();
-    for default in ["enableRBAC", "MC_aks", "osDiskSizeGB", "storageProfile", "status"] {
+    for default in
+        ["enableRBAC", "MC_aks", "osDiskSizeGB", "storageProfile", "status", "originalVersion"]
+    {
         assert!(!written.contains(default), "{default} is in {written}");
     }
     assert_eq!(spec(&manifests, "MachinePool", "aks-auto")["replicas"], Value::Null);

@@ -91,7 +91,8 @@ async fn play(cases: &[Recording], gates: &str) {
     let kinds = "deployments,services,serviceaccounts,secrets,roles,rolebindings,clusterroles,\
         clusterrolebindings,certificates,issuers";
     let label = format!("{PROVIDER}=infrastructure-azure");
-    assert_eq!(world.kubectl(&["delete", "-A", "-l", &label, kinds]).await.lines().count(), 2);
+    let deleted = world.kubectl(&["delete", "-n", "capz-system", "-l", &label, kinds]).await;
+    assert_eq!(deleted.lines().count(), 2, "{deleted}");
 
     let before = Estate::of_azure(&world).await;
     assert!(world.interrupt(&["handback", "--from", path(folder.path()), "--yes"]).await > 5);
