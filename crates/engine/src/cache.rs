@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use crate::crd::{self, Served};
 use crate::delivery::Progress;
 use crate::queue::Cause;
+use crate::secrets::Secrets;
 use crate::wakeups::Wakeups;
 use crate::watch::{Scope, WatchState};
 use crate::workload::Workload;
@@ -26,8 +27,7 @@ pub(crate) struct Cache {
     pub unlabelled_crds: HashSet<Box<str>>,
     pub workloads: HashMap<Term, Workload>,
     pub deliveries: HashMap<Term, Progress>,
-    /// The data of the Secrets that passes have read, with the resource version that it is from.
-    secrets: HashMap<Term, (u64, Arc<SecretData>)>,
+    secrets: Secrets,
     /// Objects that were written and that the cache has not caught up with. A pass that meets one
     /// waits, so that no owner acts on what another has just changed.
     unconfirmed: HashMap<Key, Unconfirmed>,
@@ -58,7 +58,7 @@ impl Cache {
             unlabelled_crds: HashSet::new(),
             workloads: HashMap::new(),
             deliveries: HashMap::new(),
-            secrets: HashMap::new(),
+            secrets: Secrets::default(),
             unconfirmed: HashMap::new(),
         }
     }
@@ -68,8 +68,8 @@ impl Cache {
         self.store.get(key).map_or(0, |object| version_of(&object.meta.resource_version))
     }
 
-    /// Returns the key that the cache shares.
-    pub fn put(&mut self, object: Object, cause: Cause) -> Arc<Key> {
+    /// Returns the key that the cache shares. What comes in a first list is no news.
+    pub fn put(&mut self, object: Object, is_news: bool) -> Arc<Key> {
         let old = self.store.get(&object.key);
         let key = old.map_or(&object.key, |old| &old.key).clone();
         if old.is_some_and(|old| old.meta.resource_version == object.meta.resource_version) {
@@ -78,6 +78,8 @@ impl Cache {
         // A Secret's data is not cached with it, so a new version is all that tells of a change.
         let old = old.filter(|_| key.kind != Kind::SECRET);
         let holds = old.and_then(|old| old.holds_changed_by(&object));
+        let is_edit = is_news && object.is_edit_of(old.map(Arc::as_ref));
+        let cause = if is_edit { Cause::Edit } else { Cause::Routine };
         let touched = self.store.put(object);
         holds.unwrap_or(touched).into_iter().for_each(|term| self.wakeups.wake_for(cause, term));
         self.confirm(&key);
@@ -86,7 +88,7 @@ impl Cache {
 
     pub fn remove(&mut self, key: &Key) {
         self.store.remove(key).into_iter().for_each(|term| self.wakeups.wake(term));
-        self.secrets.remove(&Term::object(key));
+        self.secrets.remove(Term::object(key));
         if let Some(unconfirmed) = self.unconfirmed.get_mut(key) {
             unconfirmed.removed = true;
         }
@@ -106,18 +108,17 @@ impl Cache {
     }
 
     pub fn secret(&self, key: &Key) -> Option<&Arc<SecretData>> {
-        let (version, data) = self.secrets.get(&Term::object(key))?;
-        (*version >= self.version(key)).then_some(data)
+        self.secrets.get(Term::object(key), self.version(key))
     }
 
     pub fn put_secret(&mut self, key: &Key, version: u64, data: SecretData) {
-        self.secrets.insert(Term::object(key), (version, Arc::new(data)));
+        self.secrets.put(Term::object(key), version, data);
     }
 
     /// Frees what was loaded for lookups that nobody makes any more.
     pub fn unload(&mut self, terms: Vec<Term>) {
         for term in terms {
-            self.secrets.remove(&term);
+            self.secrets.remove(term);
             self.workloads.remove(&term);
             self.deliveries.remove(&term);
         }
@@ -174,13 +175,13 @@ mod tests {
         let (mut cache, key) = (Cache::new(Gauge::default()), Kind::SECRET.key("ns", "a"));
         cache.begin_write(&key);
         cache.end_write(&key, Some(9));
-        cache.put(secret(9), Cause::Change);
+        cache.put(secret(9), true);
         assert!(cache.is_unconfirmed(&key), "somebody else's earlier change");
-        cache.put(secret(10), Cause::Change);
+        cache.put(secret(10), true);
         assert!(!cache.is_unconfirmed(&key));
 
         cache.begin_write(&key);
-        cache.put(secret(11), Cause::Change);
+        cache.put(secret(11), true);
         assert!(cache.is_unconfirmed(&key), "the request is still in flight");
         cache.end_write(&key, Some(10));
         assert!(!cache.is_unconfirmed(&key));
@@ -189,10 +190,10 @@ mod tests {
     #[test]
     fn secret_data_is_dropped_when_the_secret_moves_on() {
         let (mut cache, key) = (Cache::new(Gauge::default()), Kind::SECRET.key("ns", "a"));
-        cache.put(secret(5), Cause::Change);
+        cache.put(secret(5), true);
         cache.put_secret(&key, 5, SecretData::new());
         assert!(cache.secret(&key).is_some());
-        cache.put(secret(6), Cause::Change);
+        cache.put(secret(6), true);
         assert!(cache.secret(&key).is_none());
     }
 }

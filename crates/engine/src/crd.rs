@@ -1,6 +1,7 @@
 //! Finding where and at which versions a kind is served.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use capaso_plan::Kind;
 use serde::Deserialize;
@@ -8,6 +9,8 @@ use serde::Deserialize;
 use crate::{Engine, Keep};
 
 pub(crate) const KIND: Kind = Kind::of("apiextensions.k8s.io", "CustomResourceDefinition");
+
+const READ_LIMIT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Served {
     pub plural: String,
@@ -92,8 +95,10 @@ impl Engine {
         for (name, _) in candidates {
             let path = format!("/apis/{}/v1/customresourcedefinitions/{name}", KIND.group);
             self.metrics.count_request("get");
+            let request = http::Request::get(path).body(Vec::new())?;
+            let _alone = self.reading_crd.lock().await;
             let Crd { spec } =
-                self.client.request(http::Request::get(path).body(Vec::new())?).await?;
+                tokio::time::timeout(READ_LIMIT, self.client.request(request)).await??;
             let storage = spec.versions.iter().find(|version| version.storage && version.served);
             if let Some(storage) = storage.filter(|_| spec.names.kind == kind.name) {
                 return Ok(Some(Arc::new(Served {

@@ -9,11 +9,11 @@ use http::header::CONTENT_TYPE;
 use serde_json::Value;
 use tokio::task::AbortHandle;
 
+use crate::Engine;
 use crate::backoff::Backoff;
-use crate::{Engine, workload};
+use crate::workload::connection;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
-const REQUEST_LIMIT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Progress {
     pub kubeconfig: Arc<SecretData>,
@@ -61,20 +61,15 @@ async fn run(engine: Arc<Engine>, delivery: Delivery, kubeconfig: Arc<SecretData
 
 /// The words of an error stay the same from one attempt to the next, since they go into a condition.
 async fn apply_all(kubeconfig: &SecretData, objects: &[Value]) -> Result<(), String> {
-    let client = workload::client(kubeconfig).await?;
+    let mut connection = connection::open(kubeconfig).await?;
     for object in objects {
         let request = http::Request::patch(path(object) + "?fieldManager=capaso")
-            .header(CONTENT_TYPE, "application/apply-patch+yaml")
-            .body(object.to_string().into_bytes())
-            .map_err(|error| error.to_string())?;
-        match tokio::time::timeout(REQUEST_LIMIT, client.request_text(request)).await {
-            Ok(Ok(_)) => {}
-            // Somebody else has written this object, and their version stays.
-            Ok(Err(kube::Error::Api(status))) if status.code == 409 => {}
-            Ok(Err(kube::Error::Api(status))) => {
-                return Err(format!("it answers HTTP {} to {}", status.code, path(object)));
-            }
-            Ok(Err(_)) | Err(_) => return Err("no connection can be made to it".to_owned()),
+            .header(CONTENT_TYPE, "application/apply-patch+yaml");
+        let answer = connection::send(&mut connection, request, object.to_string().into()).await?;
+        match answer.status().as_u16() {
+            // With a conflict, somebody else has written this object, and their version stays.
+            200..300 | 409 => {}
+            code => return Err(format!("it answers HTTP {code} to {}", path(object))),
         }
     }
     Ok(())

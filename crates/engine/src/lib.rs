@@ -19,6 +19,7 @@ mod lookup;
 mod metrics;
 pub mod probes;
 mod queue;
+mod secrets;
 mod wakeups;
 mod watch;
 mod worker;
@@ -83,7 +84,10 @@ pub struct Engine {
     queue: Arc<Queue>,
     /// Each running pass holds it for reading, so that a shutdown can wait for them all.
     passes: RwLock<()>,
+    deciding: tokio::sync::Mutex<()>,
     listed: Notify,
+    /// Held while a CRD is read. Each can be megabytes, and the heap keeps its peak.
+    reading_crd: tokio::sync::Mutex<()>,
     crds_changed: tokio::sync::watch::Sender<()>,
 }
 
@@ -98,7 +102,9 @@ impl Engine {
             metrics,
             queue: Arc::default(),
             passes: RwLock::new(()),
+            deciding: tokio::sync::Mutex::new(()),
             listed: Notify::new(),
+            reading_crd: tokio::sync::Mutex::new(()),
             crds_changed: tokio::sync::watch::Sender::new(()),
         });
         let known = engine.config.kinds.iter().map(|known| &known.kind);
@@ -119,7 +125,7 @@ impl Engine {
         while !self.is_ready()
             && tokio::time::timeout(LIST_PATIENCE, self.listed.notified()).await.is_ok()
         {}
-        self.queue.begin_sweep();
+        self.queue.admit_routine();
     }
 
     pub fn lead(&self) {

@@ -1,22 +1,22 @@
 //! Whose pass runs next.
 //!
-//! A change goes ahead of the sweep that follows a start, and namespaces take turns, so that a busy
-//! one holds up no other.
+//! A user's edit goes ahead of routine work, and namespaces take turns, so that a busy one holds up
+//! no other.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::oneshot;
 
-/// Of this many turns the sweep gets one, so that it ends however much changes.
-const TURNS_PER_SWEEP: u8 = 4;
+/// Of this many turns routine work gets one, so that it is done however much is edited.
+const TURNS: u8 = 4;
 
 /// Why an owner needs a pass, the less urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cause {
-    /// A first list has arrived.
-    Sweep,
-    Change,
+    /// The sweep after a start, or news from ASO or a workload cluster.
+    Routine,
+    Edit,
 }
 
 #[derive(Default)]
@@ -25,9 +25,9 @@ pub(crate) struct Queue(Mutex<State>);
 #[derive(Default)]
 struct State {
     free: usize,
-    changes: Lane,
-    sweep: Lane,
-    is_sweeping: bool,
+    edits: Lane,
+    routine: Lane,
+    admits_routine: bool,
     is_closed: bool,
     turn: u8,
 }
@@ -64,13 +64,13 @@ impl Lane {
 
 impl State {
     fn pop(&mut self) -> Option<Ticket> {
-        if !self.is_sweeping {
-            return self.changes.pop();
+        if !self.admits_routine {
+            return self.edits.pop();
         }
-        self.turn = (self.turn + 1) % TURNS_PER_SWEEP;
+        self.turn = (self.turn + 1) % TURNS;
         match self.turn {
-            0 => self.sweep.pop().or_else(|| self.changes.pop()),
-            _ => self.changes.pop().or_else(|| self.sweep.pop()),
+            0 => self.routine.pop().or_else(|| self.edits.pop()),
+            _ => self.edits.pop().or_else(|| self.routine.pop()),
         }
     }
 }
@@ -89,18 +89,14 @@ impl Drop for Slot {
 impl Queue {
     /// Waits for a slot, or until the queue is closed. Dropping the future gives up the place.
     pub async fn turn(self: &Arc<Self>, cause: Cause, namespace: &str) -> Option<Slot> {
-        let (ticket, mut slot) = oneshot::channel();
+        let (ticket, slot) = oneshot::channel();
         match &mut *self.state() {
             State { is_closed: true, .. } => return None,
-            state if cause == Cause::Sweep => state.sweep.push(namespace, ticket),
-            state => state.changes.push(namespace, ticket),
+            state if cause == Cause::Routine => state.routine.push(namespace, ticket),
+            state => state.edits.push(namespace, ticket),
         }
         self.hand_out();
-        let Ok(slot) = slot.try_recv() else { return slot.await.ok() };
-        // A pass that writes nothing never waits. Those woken with it would each find a free slot in
-        // the order of their waking, and the queue would decide nothing.
-        tokio::task::yield_now().await;
-        Some(slot)
+        slot.await.ok()
     }
 
     pub fn add_slots(self: &Arc<Self>, count: usize) {
@@ -108,8 +104,8 @@ impl Queue {
         self.hand_out();
     }
 
-    pub fn begin_sweep(self: &Arc<Self>) {
-        self.state().is_sweeping = true;
+    pub fn admit_routine(self: &Arc<Self>) {
+        self.state().admits_routine = true;
         self.hand_out();
     }
 
@@ -145,17 +141,17 @@ mod tests {
 
     use super::*;
 
-    /// The order in which one slot serves those who wait. A capital letter is a namespace's change.
+    /// The order in which one slot serves those who wait. A capital letter is a namespace's edit.
     async fn served(waiting: &str) -> String {
         let (queue, order) = (Arc::new(Queue::default()), Mutex::new(String::new()));
         let passes = waiting.chars().map(async |it| {
-            let cause = if it.is_uppercase() { Cause::Change } else { Cause::Sweep };
+            let cause = if it.is_uppercase() { Cause::Edit } else { Cause::Routine };
             let _slot = queue.turn(cause, &it.to_lowercase().to_string()).await.unwrap();
             order.lock().unwrap().push(it);
         });
         tokio::join!(biased; join_all(passes), async {
             queue.add_slots(1);
-            queue.begin_sweep();
+            queue.admit_routine();
         });
         order.into_inner().unwrap()
     }
@@ -166,7 +162,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn changes_go_ahead_of_the_sweep_without_starving_it() {
+    async fn edits_go_ahead_of_routine_work_without_starving_it() {
         assert_eq!(served("abcA").await, "Aabc");
         assert_eq!(served("abAAAAAAAA").await, "AAAAaAAAbA");
     }
@@ -174,8 +170,8 @@ mod tests {
     #[tokio::test]
     async fn a_place_that_is_given_up_loses_no_slot() {
         let queue = Arc::new(Queue::default());
-        assert!(queue.turn(Cause::Change, "a").now_or_never().is_none());
-        let mut late = Box::pin(queue.turn(Cause::Change, "a"));
+        assert!(queue.turn(Cause::Edit, "a").now_or_never().is_none());
+        let mut late = Box::pin(queue.turn(Cause::Edit, "a"));
         assert!((&mut late).now_or_never().is_none());
         queue.add_slots(1);
         drop(late);
@@ -186,8 +182,8 @@ mod tests {
     async fn closing_sends_all_away() {
         let queue = Arc::new(Queue::default());
         let (slot, ()) =
-            tokio::join!(biased; queue.turn(Cause::Change, "a"), async { queue.close() });
+            tokio::join!(biased; queue.turn(Cause::Edit, "a"), async { queue.close() });
         queue.add_slots(1);
-        assert!(slot.is_none() && queue.turn(Cause::Change, "a").await.is_none());
+        assert!(slot.is_none() && queue.turn(Cause::Edit, "a").await.is_none());
     }
 }

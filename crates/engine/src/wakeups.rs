@@ -48,7 +48,7 @@ impl Wakeups {
     }
 
     pub fn wake(&mut self, term: Term) {
-        self.wake_for(Cause::Change, term);
+        self.wake_for(Cause::Routine, term);
     }
 
     pub fn wake_for(&mut self, cause: Cause, term: Term) {
@@ -128,7 +128,7 @@ mod tests {
             json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster", "name": "c"});
         let metadata = json!({"namespace": "ns", "name": name, "ownerReferences": [above]});
         let object = Object::from_manifest(&json!({"metadata": metadata})).unwrap();
-        wakeups.admit(&object, Cause::Sweep);
+        wakeups.admit(&object, Cause::Routine);
         object.key
     }
 
@@ -146,11 +146,11 @@ mod tests {
         let mut wakeups = Wakeups::new(depth.clone());
         let (a, b) = (resting(&mut wakeups, "a", &[red]), resting(&mut wakeups, "b", &[blue]));
         assert_eq!(depth.get(), 0);
+        wakeups.wake_for(Cause::Edit, red);
         wakeups.wake(red);
-        wakeups.wake_for(Cause::Sweep, red);
         assert_eq!(
             (wakeups.woken(&a), wakeups.woken(&b), depth.get()),
-            (Some(Cause::Change), None, 1)
+            (Some(Cause::Edit), None, 1)
         );
     }
 
@@ -158,9 +158,9 @@ mod tests {
     fn an_edit_of_its_cluster_takes_an_owner_out_of_the_sweep() {
         let mut wakeups = Wakeups::new(Gauge::default());
         let a = admitted(&mut wakeups, "a");
-        assert_eq!(wakeups.woken(&a), Some(Cause::Sweep));
-        wakeups.wake(Term::object(&Kind::CLUSTER.key("ns", "c")));
-        assert_eq!(wakeups.woken(&a), Some(Cause::Change));
+        assert_eq!(wakeups.woken(&a), Some(Cause::Routine));
+        wakeups.wake_for(Cause::Edit, Term::object(&Kind::CLUSTER.key("ns", "c")));
+        assert_eq!(wakeups.woken(&a), Some(Cause::Edit));
     }
 
     #[test]
@@ -171,7 +171,7 @@ mod tests {
         wakeups.begin(&a);
         wakeups.wake(red);
         wakeups.rest(&a);
-        assert_eq!((wakeups.woken(&a), depth.get()), (Some(Cause::Change), 1));
+        assert_eq!((wakeups.woken(&a), depth.get()), (Some(Cause::Routine), 1));
     }
 
     #[test]

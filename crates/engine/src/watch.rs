@@ -190,9 +190,9 @@ fn put(engine: &Arc<Engine>, scope: &Scope, served: &Served, mut body: Body) -> 
         return object.key;
     }
     let is_news = cache.watches.get(scope).is_some_and(|watch| watch.synced);
-    let cause = if is_news { Cause::Change } else { Cause::Sweep };
+    let cause = if is_news { Cause::Edit } else { Cause::Routine };
     let is_ours = engine.is_ours(&object);
-    let key = cache.put(object, cause);
+    let key = cache.put(object, is_news);
     let Cache { store, wakeups, .. } = &mut *cache;
     if let Some(bell) = store.get(&key).filter(|_| is_ours).and_then(|it| wakeups.admit(it, cause))
     {
@@ -225,7 +225,7 @@ fn finish_list(
         .insert(scope.clone(), WatchState { synced: true })
         .is_none_or(|it| !it.synced);
     if first || before.as_ref().map(|it| &it.versions) != served.map(|it| &it.versions) {
-        cache.wakeups.wake_for(Cause::Sweep, scope.term());
+        cache.wakeups.wake(scope.term());
     }
     if first {
         engine.listed.notify_one();

@@ -7,6 +7,7 @@ use std::time::Duration;
 use capaso_plan::{Action, Event, Key, Object, Pass, Problem, Token, Write, keys, reconcile};
 use jiff::Timestamp;
 use tokio::sync::Notify;
+use tokio::sync::watch::Receiver;
 use tokio::time::Instant;
 use tracing::Instrument;
 
@@ -59,7 +60,7 @@ pub(crate) fn spawn(engine: Arc<Engine>, owner: Arc<Key>, bell: Arc<Notify>) {
         engine,
         owner,
         bell,
-        cause: Cause::Sweep,
+        cause: Cause::Routine,
         stale: None,
         progress_due: None,
         backoff: Backoff::up_to(LONGEST_BACKOFF),
@@ -74,10 +75,11 @@ pub(crate) fn spawn(engine: Arc<Engine>, owner: Arc<Key>, bell: Arc<Notify>) {
             match Box::pin(worker.turn(slot).instrument(span)).await {
                 Next::Again => {}
                 Next::Rest(alarm) => {
-                    worker.cause = Cause::Sweep;
+                    worker.cause = Cause::Routine;
+                    let woken = worker.woken(Cause::Routine);
                     match alarm {
-                        Some(alarm) => Box::pin(worker.rest_until(alarm)).await,
-                        None => worker.woken(Cause::Sweep).await,
+                        Some(alarm) => drop(Box::pin(tokio::time::timeout_at(alarm, woken)).await),
+                        None => woken.await,
                     }
                 }
                 Next::Stop => return,
@@ -114,42 +116,42 @@ impl Worker {
         }
     }
 
-    async fn rest_until(&mut self, alarm: Instant) {
-        if tokio::time::timeout_at(alarm, self.woken(Cause::Sweep)).await.is_err() {
-            self.cause = Cause::Change;
-        }
+    /// Closes once the object that made the last pass void is current, unless it is so now.
+    fn staleness(&self) -> Option<Receiver<()>> {
+        self.engine.cache().confirmation(self.stale.as_deref()?)
     }
 
-    /// Waits for a slot in which a pass is not known to be void.
     async fn queue_up(&mut self) -> Option<Slot> {
+        while let Some(mut staleness) = self.staleness() {
+            let _ = staleness.changed().await;
+        }
         let (queue, namespace) = (&self.engine.queue, &self.owner.namespace);
-        let confirmation = || self.engine.cache().confirmation(self.stale.as_deref()?);
-        loop {
-            while let Some(mut confirmation) = confirmation() {
-                let _ = confirmation.changed().await;
-            }
-            let slot = tokio::select! {
+        if self.cause == Cause::Routine {
+            tokio::select! {
                 biased;
-                () = self.woken(Cause::Change), if self.cause == Cause::Sweep => {
-                    self.cause = Cause::Change;
-                    continue;
-                }
-                slot = queue.turn(self.cause, namespace) => slot?,
-            };
-            // Many may have waited to write the same object, and one of them was first.
-            if confirmation().is_none() {
-                return Some(slot);
+                () = self.woken(Cause::Edit) => self.cause = Cause::Edit,
+                slot = queue.turn(Cause::Routine, namespace) => return slot,
             }
         }
+        queue.turn(Cause::Edit, namespace).await
     }
 
     async fn turn(&mut self, slot: Slot) -> Next {
         let engine = self.engine.clone();
         let running = engine.passes.read().await;
+        // Deciding never waits. Without a break before each pass, a crowd of them would keep the
+        // watches from reading, and nobody would hear of an edit until all had run.
+        let alone = engine.deciding.lock().await;
+        tokio::task::yield_now().await;
         if engine.queue.is_closed() {
             return Next::Stop;
         }
+        // Many may have waited to write the same object, and another was first.
+        if self.staleness().is_some() {
+            return Next::Again;
+        }
         let (pass, mut notes) = self.decide();
+        drop(alone);
         self.stale = notes.stale.take();
         if self.stale.is_some() {
             return Next::Again;

@@ -35,6 +35,11 @@ impl Child {
         self.exists().then(|| self.object.status())
     }
 
+    /// Some top-level fields of that; null if the resource does not exist.
+    pub fn observed_fields(&self, names: &[&str]) -> Value {
+        if self.exists() { self.object.status_fields(names) } else { Value::Null }
+    }
+
     /// The spec as it is stored.
     pub fn live_spec(&self) -> Value {
         self.object.spec().unwrap_or_default()

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use capaso_aso::annotation::POLLER_TOKEN;
 use capaso_aso::kind::AsoKind;
 use jiff::Timestamp;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::{Problem, Term, hold, keys};
+use crate::{Pairs, Problem, Term, hold, keys};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Kind {
@@ -65,35 +65,6 @@ pub struct Key {
 impl fmt::Display for Key {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} {}/{}", self.kind.name, self.namespace, self.name)
-    }
-}
-
-/// Labels or annotations, in a fraction of a map's memory.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Pairs(Box<[(Box<str>, Box<str>)]>);
-
-impl Pairs {
-    pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|(name, _)| **name == *key).map(|(_, value)| &**value)
-    }
-
-    pub fn has(&self, key: &str) -> bool {
-        self.get(key).is_some()
-    }
-
-    /// The value as JSON, or the default if it is absent or is not that JSON.
-    pub fn json<T: DeserializeOwned + Default>(&self, key: &str) -> T {
-        self.get(key).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
-    }
-}
-
-impl<'de> Deserialize<'de> for Pairs {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Both are large and never read. kubectl's also repeats a Secret's data.
-        const UNREAD: [&str; 2] =
-            ["kubectl.kubernetes.io/last-applied-configuration", POLLER_TOKEN];
-        let pairs = BTreeMap::<Box<str>, Box<str>>::deserialize(deserializer)?;
-        Ok(Self(pairs.into_iter().filter(|(key, _)| !UNREAD.contains(&&**key)).collect()))
     }
 }
 
@@ -194,7 +165,7 @@ impl Object {
     }
 
     /// Reads a whole manifest, with its `apiVersion` and `kind`.
-    pub fn from_manifest(manifest: &serde_json::Value) -> Result<Self, serde_json::Error> {
+    pub fn from_manifest(manifest: &Value) -> Result<Self, serde_json::Error> {
         let text = |field: &str| manifest[field].as_str().unwrap_or_default();
         let kind = Kind::parse(text("apiVersion"), text("kind"));
         Ok(Self::new(&kind, serde_json::from_str(&manifest.to_string())?))
@@ -213,6 +184,16 @@ impl Object {
     /// The status. One that is absent or malformed says nothing.
     pub fn status<T: DeserializeOwned + Default>(&self) -> T {
         serde_json::from_str(text(&self.status)).unwrap_or_default()
+    }
+
+    /// Some top-level fields of the status. Passing over the rest is several times as fast as reading it.
+    pub fn status_fields(&self, names: &[&str]) -> Value {
+        pick(text(&self.status), names)
+    }
+
+    /// As [`Object::status_fields`].
+    pub fn spec_fields(&self, names: &[&str]) -> Value {
+        pick(text(&self.spec), names)
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
@@ -260,6 +241,14 @@ impl Object {
         self.holds_changed_by(other).is_some_and(|holds| holds.is_empty())
     }
 
+    /// Whether a user may be waiting for the step from `old` to this version. Nobody edits a status,
+    /// and ASO touches all its objects every hour.
+    pub fn is_edit_of(&self, old: Option<&Self>) -> bool {
+        let is_same =
+            |old: &Self| text(&self.spec) == text(&old.spec) && self.meta.is_like(&old.meta);
+        !self.key.kind.is_aso() && !old.is_some_and(is_same)
+    }
+
     /// The holds that one of two versions has and the other lacks, if nothing else differs. A fleet
     /// may share an identity, and a cluster that comes or goes must not wake all the others.
     pub fn holds_changed_by(&self, other: &Self) -> Option<Vec<Term>> {
@@ -275,13 +264,19 @@ impl Object {
     }
 }
 
+fn pick(json: &str, names: &[&str]) -> Value {
+    let fields: BTreeMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
+    let picked = fields.into_iter().filter(|(name, _)| names.contains(&name.as_str()));
+    picked.map(|(name, raw)| (name, raw.get().parse::<Value>().unwrap_or_default())).collect()
+}
+
 fn text(part: &Option<Box<RawValue>>) -> &str {
     part.as_ref().map_or("{}", |raw| raw.get())
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 

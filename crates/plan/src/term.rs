@@ -1,7 +1,6 @@
 //! The questions that a [`View`](crate::View) answers, and the objects that answer each.
 
 use capaso_aso::{ArmId, annotation};
-use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::{Key, Object, child, hold, keys, ownership};
@@ -95,7 +94,7 @@ impl Term {
         );
         let id = object.annotation(keys::ARM_ID).or(object.annotation(annotation::RESOURCE_ID));
         let Some(id) = id.map(ArmId::new) else {
-            let spec: Value = object.spec().unwrap_or_default();
+            let spec = object.spec_fields(&["azureName"]);
             let azure_name = spec["azureName"].as_str().unwrap_or(&object.key.name);
             terms.push(Self::unidentified(namespace, azure_name));
             return terms;

@@ -1,5 +1,7 @@
 //! Fields that leave a spec. AKS keeps what a PUT omits, so leaving one out does not turn it off.
 
+use std::cell::LazyCell;
+
 use capaso_plan::{Child, Entry};
 use serde_json::{Value, json};
 
@@ -38,7 +40,7 @@ pub(crate) fn turn_off(entry: &mut Entry, child: &Child) {
     if !child.is_owned() || !child.exists() {
         return;
     }
-    let (live, status): (Value, Value) = (child.live_spec(), child.observed().unwrap_or_default());
+    let live = child.live_spec();
     let mut gone = fields::leaves(&live);
     gone.retain(|(path, _)| {
         fields::at(&entry.spec, path).is_null() && !path.iter().any(|name| HARMLESS.contains(name))
@@ -52,6 +54,7 @@ pub(crate) fn turn_off(entry: &mut Entry, child: &Child) {
         }
     }
     // A value that Azure never took, such as one that it refused, is not kept either.
+    let status = LazyCell::new(|| child.observed::<Value>().unwrap_or_default());
     let kept = gone.iter().filter(|(path, _)| {
         !off.iter().any(|block| path.starts_with(block))
             && (!fields::at(&status, path).is_null() || child.has_reached_azure())

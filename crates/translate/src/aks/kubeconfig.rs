@@ -74,7 +74,7 @@ pub(crate) fn publish(
     if let Ok(user) = &user {
         plan.secrets.push(secret(format!("{}-user", name(seen)), [(VALUE, user.clone())]));
     }
-    let local = has_local_accounts(spec, &cluster.observed().unwrap_or_default());
+    let local = has_local_accounts(spec, &cluster.observed_fields(&["disableLocalAccounts"]));
     let source = if local { exported(seen, fields::get(spec, ADMIN)) } else { user }?;
     let config: Value = serde_saphyr::from_slice(&source).unwrap_or_default();
     if let Some(certificate) = authority(&config) {

@@ -84,11 +84,12 @@ pub(crate) fn admit_pool(
     control_plane: &Object,
     cluster: Option<&Child>,
 ) -> Result<(), Problem> {
-    let status: Value = control_plane.status();
+    let status = control_plane.status_fields(&["version"]);
     if let (Some(running), Some(cluster)) = (status["version"].as_str(), cluster) {
         return version::settle_pool(entry, child, running, version::upgrades_itself(cluster));
     }
     // The first pools are created with the cluster, so its error may well be about this one.
+    let status = control_plane.status_fields(&["conditions"]);
     let mut conditions = status["conditions"].as_array().into_iter().flatten();
     let failure = conditions.find(|it| {
         it["type"] == "Ready" && (it["reason"] == "Failed" || it["reason"] == "WriteRefused")

@@ -29,7 +29,9 @@ pub(crate) fn has_channel(cluster: &Value) -> bool {
 
 /// Whether AKS may raise the version of this managed cluster, by its spec or by its status.
 pub(crate) fn upgrades_itself(cluster: &Child) -> bool {
-    has_channel(&cluster.live_spec()) || cluster.observed().is_some_and(|it| has_channel(&it))
+    let names = ["autoUpgradeProfile"];
+    has_channel(&cluster.object.spec_fields(&names))
+        || has_channel(&cluster.observed_fields(&names))
 }
 
 /// Takes the version out of a managed cluster's spec once it has nothing more to ask for.
@@ -39,7 +41,7 @@ pub(crate) fn settle_cluster(entry: &mut Entry, child: &Child) {
 }
 
 fn settle(entry: &mut Entry, child: &Child, [wish, fact]: [&str; 2], automatic: bool) {
-    let status: Value = child.observed().unwrap_or_default();
+    let status = child.observed_fields(&[wish, fact, "provisioningState"]);
     let (Some(wanted), Some(running)) = (entry.spec[wish].as_str(), status[fact].as_str()) else {
         return;
     };
@@ -60,7 +62,7 @@ fn settle(entry: &mut Entry, child: &Child, [wish, fact]: [&str; 2], automatic: 
 
 /// Raises a pool's wish to the version that a channel has led the control plane to.
 pub(crate) fn follow_channel(entry: &mut Entry, control_plane: &Object) {
-    let status: Value = control_plane.status();
+    let status = control_plane.status_fields(&["autoUpgradeVersion"]);
     let Some(reached) = status["autoUpgradeVersion"].as_str() else { return };
     if entry.spec["orchestratorVersion"].as_str().is_none_or(|it| compare(it, reached).is_lt()) {
         fields::set(&mut entry.spec, "orchestratorVersion", without_v(reached).into());

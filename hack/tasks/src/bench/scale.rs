@@ -88,8 +88,7 @@ pub async fn run(options: &Options) -> Result<Value> {
         eprintln!("{}", json!(run));
         let fleet = Fleet::start(run.server).await?;
         let capaso = fleet.capaso(&[]).await?;
-        let mut life =
-            Life { run: *run, fleet, capaso, edits: Cell::new(0), phases: Map::new() };
+        let mut life = Life { run: *run, fleet, capaso, edits: Cell::new(0), phases: Map::new() };
         life.live(Duration::from_secs(options.rest_seconds)).await?;
         results.push(json!({"run": run, "phases": life.phases}));
     }

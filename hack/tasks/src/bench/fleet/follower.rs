@@ -20,6 +20,7 @@ const LANES: usize = 8;
 const PATIENCE: Duration = Duration::from_secs(1800);
 
 type Test = Box<dyn Fn(&Event) -> bool + Send>;
+type Waiter = (Test, oneshot::Sender<Instant>);
 
 pub struct Follower {
     server: Server,
@@ -29,7 +30,7 @@ pub struct Follower {
 
 #[derive(Default)]
 struct Shared {
-    waiting: Mutex<HashMap<String, Vec<(Test, oneshot::Sender<Instant>)>>>,
+    waiting: Mutex<HashMap<String, Vec<Waiter>>>,
     /// Events that no stand-in has finished with.
     backlog: AtomicUsize,
     failure: OnceLock<String>,
