@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::crd::Webhooks;
 use crate::network::{free_port, is_ready};
-use crate::objects::text;
+use crate::objects::{items, text};
 use crate::pod::Pod;
 use crate::process::Process;
 use crate::{Bed, Controller, folder, manifest, tools};
@@ -127,7 +127,7 @@ impl Capz {
         for object in
             others.iter().filter(|it| !text(&it["apiVersion"]).starts_with("cert-manager"))
         {
-            objects.create(object).await?;
+            objects.create(&aggregated(object, &others)).await?;
         }
         let (command, account) = self.command(bed).await?.context("no manager was named")?;
         Controller::other(server, (NAMESPACE, &account), command).await
@@ -145,6 +145,19 @@ impl Capz {
         command.args([&format!("--webhook-port={}", self.webhook_port), "--diagnostics-address=0"]);
         Ok(Some((command, pod.service_account)))
     }
+}
+
+/// The bed runs no controller that would fill in an aggregated ClusterRole.
+fn aggregated(object: &Value, all: &[Value]) -> Value {
+    let mut object = object.clone();
+    let selector = object.pointer("/aggregationRule/clusterRoleSelectors/0/matchLabels");
+    if let Some(Value::Object(labels)) = selector {
+        let parts = all
+            .iter()
+            .filter(|it| labels.iter().all(|(key, value)| it["metadata"]["labels"][key] == *value));
+        object["rules"] = parts.flat_map(|it| items(&it["rules"])).cloned().collect();
+    }
+    object
 }
 
 fn stand_in(crds: &Path, gates: &str) -> Result<Vec<Value>> {
