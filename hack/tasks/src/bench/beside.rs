@@ -148,14 +148,15 @@ impl Trial {
         }))
     }
 
-    /// Returns how long after ASO's managed cluster the control plane was ready.
+    /// Returns how long after ASO's managed cluster was ready the control plane's condition said so.
     async fn provision(&self, number: usize) -> Result<Duration> {
         let member = Member::cluster(number, None);
         let when = |kind: &str, suffix: &str, test: fn(&Value) -> bool| {
             self.follower.when(&member.object(kind, suffix, Value::Null), test)
         };
         let in_azure = when("ManagedCluster", "", fleet::is_ready);
-        let reported = when("AzureManagedControlPlane", "", |it| it["status"]["ready"] == true);
+        let reported =
+            when("AzureManagedControlPlane", "", |it| fleet::holds(it, "ManagedClusterRunning"));
         let has_nodes =
             |it: &Value| it["status"]["phase"] == "Running" && it["status"]["readyReplicas"] == 1;
         let pools = ["-system", "-apps"].map(|pool| when("MachinePool", pool, has_nodes));

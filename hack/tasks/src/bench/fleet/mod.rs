@@ -212,10 +212,14 @@ fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Whether an object's `Ready` condition is true.
 pub fn is_ready(object: &Value) -> bool {
+    holds(object, "Ready")
+}
+
+/// Whether an object's condition of this type is true.
+pub fn holds(object: &Value, condition: &str) -> bool {
     let conditions = items(&object["status"]["conditions"]);
-    conditions.iter().any(|it| it["type"] == "Ready" && it["status"] == "True")
+    conditions.iter().any(|it| it["type"] == condition && it["status"] == "True")
 }
 
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
