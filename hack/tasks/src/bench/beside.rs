@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use capaso_bed::{Bed, Capz, Controller, ControllerOptions};
 use futures::future::try_join_all;
 use serde_json::{Value, json};
@@ -16,6 +16,7 @@ use super::usage::{self, percentiles};
 
 /// Long enough for the requeues with which CAPZ finishes a change.
 const QUIET: Duration = Duration::from_secs(20);
+const ATTEMPTS: usize = 10;
 const EDITED_CLUSTERS: usize = 5;
 
 #[derive(clap::Args)]
@@ -148,23 +149,38 @@ impl Trial {
         }))
     }
 
-    /// Returns how long after ASO's managed cluster was ready the control plane's condition said so.
+    /// Returns how long after ASO's managed cluster last turned ready the control plane said that it
+    /// runs. Both providers send it more than once before they say so.
     async fn provision(&self, number: usize) -> Result<Duration> {
         let member = Member::cluster(number, None);
         let when = |kind: &str, suffix: &str, test: fn(&Value) -> bool| {
             self.follower.when(&member.object(kind, suffix, Value::Null), test)
         };
-        let in_azure = when("ManagedCluster", "", fleet::is_ready);
+        let in_azure =
+            self.follower.turns(&member.object("ManagedCluster", "", Value::Null), fleet::is_ready);
         let reported =
             when("AzureManagedControlPlane", "", |it| fleet::holds(it, "ManagedClusterRunning"));
         let has_nodes =
             |it: &Value| it["status"]["phase"] == "Running" && it["status"]["readyReplicas"] == 1;
         let pools = ["-system", "-apps"].map(|pool| when("MachinePool", pool, has_nodes));
         for object in fleet::namespace(&member.namespace).into_iter().chain(member.aks().concat()) {
-            self.server.create(object).await?;
+            self.create(object).await?;
         }
         try_join_all(pools).await?;
-        Ok(reported.await?.saturating_duration_since(in_azure.await?))
+        let reported = reported.await?;
+        let turned = in_azure.try_iter().take_while(|at| *at < reported).last();
+        Ok(reported - turned.context("the control plane ran before ASO's object was ready")?)
+    }
+
+    /// CAPZ's webhook refuses a control plane until its cache has the Cluster.
+    async fn create(&self, object: Value) -> Result<()> {
+        for _ in 0..ATTEMPTS {
+            if self.server.create(object.clone()).await.is_ok() {
+                return Ok(());
+            }
+            sleep(Duration::from_secs(1)).await;
+        }
+        self.server.create(object).await.map(drop)
     }
 
     /// ASO's next sync is an hour away, so each call to Azure is the provider's.

@@ -1,5 +1,6 @@
 //! One watch for each kind. It feeds a stand-in, and tells those who wait when their object changed.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -93,6 +94,23 @@ impl Follower {
         T: Fn(&Value) -> bool + Send + 'static,
     {
         self.expect(object, Box::new(move |event| !event.is_gone && test(&event.object)))
+    }
+
+    /// Each time from now on that the object goes from failing `test` to passing it.
+    pub fn turns(
+        &self,
+        object: &Value,
+        test: fn(&Value) -> bool,
+    ) -> std::sync::mpsc::Receiver<Instant> {
+        let ((sender, turns), passed) = (std::sync::mpsc::channel(), Cell::new(false));
+        let note = move |event: &Event| {
+            let passes = test(&event.object);
+            let has_turned = !passed.replace(passes) && passes;
+            // The wait ends once nobody listens.
+            has_turned && sender.send(Instant::now()).is_err()
+        };
+        drop(self.expect(object, Box::new(note)));
+        turns
     }
 
     pub fn when_gone(&self, object: &Value) -> impl Future<Output = Result<Instant>> + use<> {
