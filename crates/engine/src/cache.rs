@@ -68,8 +68,8 @@ impl Cache {
         self.store.get(key).map_or(0, |object| version_of(&object.meta.resource_version))
     }
 
-    /// Returns the key that the cache shares. What comes in a first list is no news.
-    pub fn put(&mut self, object: Object, is_news: bool) -> Arc<Key> {
+    /// Returns the key that the cache shares. What is no edit is routine, whatever the `cause`.
+    pub fn put(&mut self, object: Object, cause: Cause) -> Arc<Key> {
         let old = self.store.get(&object.key);
         let key = old.map_or(&object.key, |old| &old.key).clone();
         if old.is_some_and(|old| old.meta.resource_version == object.meta.resource_version) {
@@ -78,8 +78,7 @@ impl Cache {
         // A Secret's data is not cached with it, so a new version is all that tells of a change.
         let old = old.filter(|_| key.kind != Kind::SECRET);
         let holds = old.and_then(|old| old.holds_changed_by(&object));
-        let is_edit = is_news && object.is_edit_of(old.map(Arc::as_ref));
-        let cause = if is_edit { Cause::Edit } else { Cause::Routine };
+        let cause = if object.is_edit_of(old.map(Arc::as_ref)) { cause } else { Cause::Routine };
         let touched = self.store.put(object);
         holds.unwrap_or(touched).into_iter().for_each(|term| self.wakeups.wake_for(cause, term));
         self.confirm(&key);
@@ -175,13 +174,13 @@ mod tests {
         let (mut cache, key) = (Cache::new(Gauge::default()), Kind::SECRET.key("ns", "a"));
         cache.begin_write(&key);
         cache.end_write(&key, Some(9));
-        cache.put(secret(9), true);
+        cache.put(secret(9), Cause::Edit);
         assert!(cache.is_unconfirmed(&key), "somebody else's earlier change");
-        cache.put(secret(10), true);
+        cache.put(secret(10), Cause::Edit);
         assert!(!cache.is_unconfirmed(&key));
 
         cache.begin_write(&key);
-        cache.put(secret(11), true);
+        cache.put(secret(11), Cause::Edit);
         assert!(cache.is_unconfirmed(&key), "the request is still in flight");
         cache.end_write(&key, Some(10));
         assert!(!cache.is_unconfirmed(&key));
@@ -190,10 +189,10 @@ mod tests {
     #[test]
     fn secret_data_is_dropped_when_the_secret_moves_on() {
         let (mut cache, key) = (Cache::new(Gauge::default()), Kind::SECRET.key("ns", "a"));
-        cache.put(secret(5), true);
+        cache.put(secret(5), Cause::Edit);
         cache.put_secret(&key, 5, SecretData::new());
         assert!(cache.secret(&key).is_some());
-        cache.put(secret(6), true);
+        cache.put(secret(6), Cause::Edit);
         assert!(cache.secret(&key).is_none());
     }
 }

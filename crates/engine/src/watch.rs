@@ -192,7 +192,7 @@ fn put(engine: &Arc<Engine>, scope: &Scope, served: &Served, mut body: Body) -> 
     let is_news = cache.watches.get(scope).is_some_and(|watch| watch.synced);
     let cause = if is_news { Cause::Edit } else { Cause::Routine };
     let is_ours = engine.is_ours(&object);
-    let key = cache.put(object, is_news);
+    let key = cache.put(object, cause);
     let Cache { store, wakeups, .. } = &mut *cache;
     if let Some(bell) = store.get(&key).filter(|_| is_ours).and_then(|it| wakeups.admit(it, cause))
     {

@@ -43,9 +43,8 @@ pub(super) fn manifests(
         };
         let mut children = rehearsal.after().of_kind(&Kind::aso(kind));
         let made = children.find(|(_, child)| is_owned_by(child, &owner));
-        let Some((object, (_, made))) = object.zip(made) else { continue };
-        let mut made = made["spec"].clone();
-        json_patch::merge(&mut made, &json!({"originalVersion": null}));
+        let Some((object, (key, _))) = object.zip(made) else { continue };
+        let mut made = rehearsal.after().stored_spec(key);
         // Without a key the controller repeats Azure's, which a rebuild from Git would not have.
         if manifest["spec"]["sshPublicKey"].is_null() {
             json_patch::merge(&mut made, &json!({"linuxProfile": null}));

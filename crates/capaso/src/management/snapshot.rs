@@ -111,12 +111,12 @@ impl Snapshot {
         let Some(stored) = self.stored(key) else { return Value::Null };
         let written =
             stored["spec"]["originalVersion"].as_str().and_then(|it| self.manifest(key, it));
-        let mut spec = written.as_ref().unwrap_or(stored)["spec"].clone();
-        json_patch::merge(
-            &mut spec,
-            &serde_json::json!({"originalVersion": null, "$propertyBag": null}),
-        );
-        spec
+        plain_spec(written.as_ref().unwrap_or(stored))
+    }
+
+    /// As [`Snapshot::written_spec`], without the cost of a request.
+    pub fn stored_spec(&self, key: &Key) -> Value {
+        self.stored(key).map(|it| plain_spec(it)).unwrap_or_default()
     }
 
     /// Runs `reads`, and tells what it looked up.
@@ -206,4 +206,13 @@ impl View for Snapshot {
     fn token(&self, _request: TokenRequest) -> Result<Token, String> {
         Ok(Token { value: UNKNOWN.to_owned(), expires: jiff::Timestamp::MAX })
     }
+}
+
+fn plain_spec(object: &Value) -> Value {
+    let mut spec = object["spec"].clone();
+    json_patch::merge(
+        &mut spec,
+        &serde_json::json!({"originalVersion": null, "$propertyBag": null}),
+    );
+    spec
 }

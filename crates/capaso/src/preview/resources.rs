@@ -130,7 +130,7 @@ fn resource(rehearsal: &Rehearsal, pair: &Pair) -> Option<Resource> {
 
     let mut impacts = impact::of(&key.kind.name, action, &fields);
     impacts.extend(refused_by_aso(snapshot, key, sent));
-    let mut spec = pair.after.map(|key| masked(&stored_spec(after, key))).unwrap_or_default();
+    let mut spec = pair.after.map(|key| masked(&after.stored_spec(key))).unwrap_or_default();
     plain_unknowns(&mut spec);
     // A role assignment is named after its principal.
     let is_known = |id: &&ArmId| !id.as_str().contains(UNKNOWN) && spec["principalId"] != UNKNOWN;
@@ -146,16 +146,6 @@ fn resource(rehearsal: &Rehearsal, pair: &Pair) -> Option<Resource> {
         remark,
         spec,
     })
-}
-
-/// As [`Snapshot::written_spec`], without the cost of a request.
-fn stored_spec(snapshot: &Snapshot, key: &Key) -> Value {
-    let mut spec = snapshot.stored(key).map(|it| it["spec"].clone()).unwrap_or_default();
-    json_patch::merge(
-        &mut spec,
-        &serde_json::json!({"originalVersion": null, "$propertyBag": null}),
-    );
-    spec
 }
 
 /// A spec without the fields that are only for ASO.
