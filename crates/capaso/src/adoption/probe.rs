@@ -31,6 +31,11 @@ impl Found {
         all.find(|it| ArmId::new(text(&it["status"]["id"])) == *id)
     }
 
+    pub fn is_updating(&self) -> bool {
+        let mut all = self.pools.iter().chain([&self.cluster]);
+        all.any(|it| it["status"]["provisioningState"] == "Updating")
+    }
+
     /// ASO's first PUT would start what is stopped, and go on with what has failed.
     pub(super) fn obstacles(&self) -> impl Iterator<Item = String> {
         [&self.cluster].into_iter().chain(&self.pools).filter_map(|object| {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use capaso_aso::ArmId;
@@ -83,7 +84,14 @@ async fn adopt(args: &Args) -> Result<ExitCode> {
         None => bail!("--credential: {} does not exist; create it", wish.credential),
     };
     let mut writer = Writer::new(&api, args.consent.timeout).await?;
-    let found = probe::read(&mut writer, &wish, secret.as_ref()).await?;
+    let mut found = probe::read(&mut writer, &wish, secret.as_ref()).await?;
+    // After an interrupted run, the update may be ASO's first PUT.
+    let (is_resumed, began) = (reader.snapshot.stored(&wish.cluster).is_some(), Instant::now());
+    while is_resumed && found.is_updating() && began.elapsed() < args.consent.timeout.unsigned_abs()
+    {
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        found = probe::read(&mut writer, &wish, secret.as_ref()).await?;
+    }
     let Adoption { manifests, obstacles, mut notes } = reader
         .complete(|it| adoption::of(&wish, &found, secret.as_ref(), it, &configuration))
         .await?;

@@ -238,3 +238,24 @@ async fn the_recorded_clusters_of_real_azure_are_adopted() {
         as_real_azure_shows_it("aks-preview.jsonl", "aso"),
     );
 }
+
+#[tokio::test]
+async fn an_update_stops_a_first_run_and_is_waited_out_by_a_second() {
+    let world = start().await;
+    let id = seed(&world, json!({}), &[json!({})]);
+    let command = ["adopt", &id, "--identity=identity", "--yes"];
+    let set = |state: &str| {
+        world.azure().edit(&id, json!({"properties": {"provisioningState": state}}));
+    };
+    set("Updating");
+    assert_says(&world.capaso(&command).await.exits_with(1), "wait for Succeeded");
+    set("Succeeded");
+    adopt(&world, &id, &[], false).await;
+
+    set("Updating");
+    let (again, ()) = tokio::join!(world.capaso(&command), async {
+        tokio::time::sleep(std::time::Duration::from_secs(15)).await;
+        set("Succeeded");
+    });
+    again.exits_with(0);
+}
