@@ -15,70 +15,34 @@ pub struct Kind {
     pub group: &'static str,
     pub name: &'static str,
     pub versions: &'static [&'static str],
-    /// The kind that `spec.owner.name` refers to, unless the owner states one.
-    pub owner: Option<&'static str>,
-    /// What stands in an ARM ID between the owner's ID and the name.
-    pub segment: &'static str,
 }
 
 const AKS_VERSIONS: &[&str] = &["v1api20250801", "v20251002preview"];
 
 pub const KINDS: &[Kind] = &[
-    Kind {
-        group: "resources.azure.com",
-        name: "ResourceGroup",
-        versions: &["v1api20200601"],
-        owner: None,
-        segment: "resourceGroups",
-    },
-    Kind {
-        group: "network.azure.com",
-        name: "VirtualNetwork",
-        versions: &["v1api20201101"],
-        owner: Some("ResourceGroup"),
-        segment: "providers/Microsoft.Network/virtualNetworks",
-    },
+    Kind { group: "resources.azure.com", name: "ResourceGroup", versions: &["v1api20200601"] },
+    Kind { group: "network.azure.com", name: "VirtualNetwork", versions: &["v1api20201101"] },
     Kind {
         group: "network.azure.com",
         name: "VirtualNetworksSubnet",
         versions: &["v1api20201101"],
-        owner: Some("VirtualNetwork"),
-        segment: "subnets",
     },
-    Kind {
-        group: "network.azure.com",
-        name: "PrivateEndpoint",
-        versions: &["v1api20220701"],
-        owner: Some("ResourceGroup"),
-        segment: "providers/Microsoft.Network/privateEndpoints",
-    },
-    Kind {
-        group: "containerservice.azure.com",
-        name: "ManagedCluster",
-        versions: AKS_VERSIONS,
-        owner: Some("ResourceGroup"),
-        segment: "providers/Microsoft.ContainerService/managedClusters",
-    },
+    Kind { group: "network.azure.com", name: "PrivateEndpoint", versions: &["v1api20220701"] },
+    Kind { group: "containerservice.azure.com", name: "ManagedCluster", versions: AKS_VERSIONS },
     Kind {
         group: "containerservice.azure.com",
         name: "ManagedClustersAgentPool",
         versions: AKS_VERSIONS,
-        owner: Some("ManagedCluster"),
-        segment: "agentPools",
     },
     Kind {
         group: "containerservice.azure.com",
         name: "FleetsMember",
         versions: &["v1api20250301"],
-        owner: Some("Fleet"),
-        segment: "members",
     },
     Kind {
         group: "kubernetesconfiguration.azure.com",
         name: "Extension",
         versions: &["v1api20230501"],
-        owner: None,
-        segment: "providers/Microsoft.KubernetesConfiguration/extensions",
     },
 ];
 

@@ -147,6 +147,11 @@ impl Azure {
         self.state().arm.show_all(&Id::new(scope))
     }
 
+    /// The IDs of the [`resources`](Self::resources).
+    pub fn ids(&self, scope: &str) -> Vec<String> {
+        self.state().arm.store.within(&Id::new(scope)).map(|it| it.id.to_string()).collect()
+    }
+
     /// Applies a JSON merge patch, as when AKS upgrades, resizes or stops something by itself.
     /// Pools and subnets are edited at their own IDs.
     ///

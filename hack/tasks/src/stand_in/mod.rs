@@ -5,7 +5,6 @@
 //! between versions and no hourly resync, takes references only as ARM IDs, and never signs in.
 //! No test of capaso relies on it: scenarios run ASO itself.
 
-mod arm;
 mod crd;
 mod pass;
 

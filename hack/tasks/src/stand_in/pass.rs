@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use capaso_simulation::aso::{arm, kinds::place};
 use k8s_openapi::api::core::v1::{Namespace, Secret};
 use kube::api::{DynamicObject, Patch, PatchParams, PostParams};
 use kube::{Api, Resource, ResourceExt};
 use serde_json::{Value, json};
 use simulated_azure::{Failure, Method, Response};
 
-use super::{Served, Shared, arm};
+use super::{Served, Shared};
 use crate::aso::Schema;
 
 const FINALIZER: &str = "serviceoperator.azure.com/finalizer";
@@ -137,7 +138,7 @@ impl<'a> Pass<'a> {
                 let waiting = || {
                     warning("WaitingForOwner", format!("the owner {name} is missing or not ready"))
                 };
-                let kind = spec["owner"]["kind"].as_str().or(self.served.kind.owner);
+                let kind = spec["owner"]["kind"].as_str().or(place(self.served.kind.name).owner);
                 let kind = self.shared.kinds.iter().find(|served| Some(served.kind.name) == kind);
                 let stored = &kind.ok_or_else(waiting)?.stored;
                 let api = Api::<DynamicObject>::namespaced_with(
@@ -154,7 +155,7 @@ impl<'a> Pass<'a> {
             }
         };
         let name = spec["azureName"].as_str().map_or_else(|| self.object.name_any(), str::to_owned);
-        let id = format!("{parent}/{}/{name}", self.served.kind.segment);
+        let id = format!("{parent}/{}/{name}", place(self.served.kind.name).segment);
         self.patch(json!({
             "resourceVersion": self.object.resource_version(),
             "annotations": {RESOURCE_ID: id},

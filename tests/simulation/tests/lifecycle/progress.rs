@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use crate::aso;
 use crate::azure::{OUT_OF_QUOTA, Verb};
-use crate::server::{annotation, condition};
 use crate::story::{breakages, check, deletions};
 use crate::toy;
 use crate::world::{Start, Step, World};
+use capaso_simulation::kubernetes::{annotation, condition};
 
 fn after(start: &Start, steps: &[Step]) -> World {
     let mut world = World::new(start);

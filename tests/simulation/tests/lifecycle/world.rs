@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::aso::{self, Aso};
 use crate::azure::Azure;
-use crate::server::{Server, is_deleting};
 use crate::toy::{self, LEAVES, Spec, Toy};
+use capaso_simulation::kubernetes::{Server, is_deleting};
 
 const NAMESPACE: &str = "team";
 

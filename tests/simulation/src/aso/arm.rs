@@ -4,7 +4,7 @@
 
 use serde_json::{Map, Value, json};
 
-const ONLY_FOR_ASO: &[&str] = &["azureName", "operatorSpec", "owner"];
+const ONLY_FOR_ASO: &[&str] = &["azureName", "operatorSpec", "originalVersion", "owner"];
 const OUTSIDE_PROPERTIES: &[&str] = &[
     "extendedLocation",
     "identity",
@@ -18,10 +18,16 @@ const OUTSIDE_PROPERTIES: &[&str] = &[
 ];
 /// Lists whose items have `properties` of their own.
 const SUBRESOURCES: &[&str] = &[
+    "backendAddressPools",
     "delegations",
+    "frontendIPConfigurations",
     "ipConfigurations",
+    "loadBalancingRules",
     "manualPrivateLinkServiceConnections",
+    "networkInterfaces",
+    "outboundRules",
     "privateLinkServiceConnections",
+    "probes",
 ];
 
 /// `2025-10-02-preview` for `v20251002preview`.
@@ -38,7 +44,23 @@ pub fn body(kind: &str, spec: &Value) -> Result<Value, String> {
     let mut fields = spec.as_object().cloned().unwrap_or_default();
     fields.retain(|name, _| !ONLY_FOR_ASO.contains(&name.as_str()));
     let outside = if kind == "ManagedClustersAgentPool" { &[] } else { OUTSIDE_PROPERTIES };
-    Ok(nest(resolve(&Value::Object(fields))?, outside))
+    let mut body = nest(resolve(&Value::Object(fields))?, outside);
+    if kind == "ManagedCluster" {
+        // AKS keeps what a PUT leaves out, so ASO sends no tags as empty ones.
+        json_patch::merge(&mut body, &json!({"tags": {}}));
+    }
+    Ok(body)
+}
+
+/// The children that a PUT would delete, and that ASO therefore copies from Azure.
+pub fn merged_list(kind: &str) -> Option<&'static str> {
+    match kind {
+        "LoadBalancer" => Some("inboundNatRules"),
+        "NetworkSecurityGroup" => Some("securityRules"),
+        "RouteTable" => Some("routes"),
+        "VirtualNetwork" => Some("subnets"),
+        _ => None,
+    }
 }
 
 fn nest(value: Value, outside: &[&str]) -> Value {
@@ -71,8 +93,11 @@ fn resolve_field(name: &str, value: &Value) -> Result<(String, Value), String> {
         _ if name.ends_with("References") => {
             return Err(format!("{name}: the stand-in for ASO does not know this field"));
         }
+        ("imageReference", _) => (name.into(), resolve(value)?),
         ("reference", _) => ("id".into(), id(value)?.into()),
-        (_, Some(stem)) if stem.ends_with("esource") || stem.ends_with("Service") => {
+        (_, Some(stem))
+            if ["esource", "Service", "Definition"].iter().any(|it| stem.ends_with(it)) =>
+        {
             (format!("{stem}Id"), id(value)?.into())
         }
         (_, Some(stem)) => (format!("{stem}ID"), id(value)?.into()),
@@ -81,11 +106,24 @@ fn resolve_field(name: &str, value: &Value) -> Result<(String, Value), String> {
             (name.into(), entries.collect::<Result<_, String>>()?)
         }
         _ if SUBRESOURCES.contains(&name) => {
-            let items = items.map(|item| Ok(nest(resolve(item)?, &["name"])));
+            let items = items.map(|item| Ok(nest(resolve(item)?, &["id", "name", "zones"])));
             (name.into(), items.collect::<Result<_, String>>()?)
         }
         _ => (name.into(), resolve(value)?),
     })
+}
+
+/// The status for a resource that a GET returned, with all its fields.
+pub fn flatten(resource: &Value) -> Value {
+    match resource {
+        Value::Array(items) => items.iter().map(flatten).collect(),
+        Value::Object(fields) => {
+            let inner = resource["properties"].as_object().into_iter().flatten();
+            let outer = fields.iter().filter(|(name, _)| *name != "properties");
+            inner.chain(outer).map(|(name, it)| (name, flatten(it))).collect()
+        }
+        scalar => scalar.clone(),
+    }
 }
 
 /// What the status schema shows of a resource that a GET returned.

@@ -8,8 +8,9 @@ use capaso_plan::{Key, Kind};
 use serde_json::{Value, json};
 
 use crate::azure::{Azure, OUT_OF_QUOTA};
-use crate::server::{
-    Server, annotation, condition, finalizers, generation, is_deleting, owners, set_finalizer,
+use capaso_simulation::kubernetes::{
+    Change, Server, annotation, condition, finalizers, generation, is_deleting, owners,
+    set_finalizer,
 };
 
 pub const POLICY: &str = "serviceoperator.azure.com/reconcile-policy";
@@ -39,7 +40,7 @@ pub struct Aso {
 impl Aso {
     /// Takes note of the changes that trigger a reconcile. Most changes do not.
     pub fn watch(&mut self, server: &mut Server) {
-        for (key, old, new) in server.changes.drain(..).filter(|(key, ..)| is_aso(key)) {
+        for Change { key, old, new, .. } in server.changes.drain(..).filter(|it| is_aso(&it.key)) {
             if new.is_null() {
                 self.queue.remove(&key);
             } else if generation(&old) != generation(&new)
@@ -143,7 +144,10 @@ impl Attempt<'_> {
         });
         let parent = parent.transpose()?;
         let mut body = self.object["spec"].clone();
-        json_patch::merge(&mut body, &json!({"owner": null, "azureName": null}));
+        json_patch::merge(
+            &mut body,
+            &json!({"owner": null, "azureName": null, "originalVersion": null}),
+        );
         if condition(&self.object, "Ready")["reason"] == "AzureResourceNotFound" {
             self.object["status"]["conditions"] = json!([]);
         }

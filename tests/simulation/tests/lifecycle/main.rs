@@ -1,4 +1,4 @@
-//! The lifecycle rules, run against a model of the API server, ASO and Azure.
+//! The lifecycle rules alone, for a toy provider whose plans can be anything that a real one's could.
 //!
 //! Each property holds for random stories in which the user, ASO and the garbage collector act
 //! between any two of capaso's writes, and capaso may stop after any of them.
@@ -7,7 +7,6 @@ mod aso;
 mod azure;
 mod progress;
 mod safety;
-mod server;
 mod story;
 mod toy;
 mod world;

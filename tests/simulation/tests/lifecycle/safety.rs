@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::aso;
 use crate::azure::{Verb, is_within};
-use crate::server::{annotation, condition, is_deleting};
 use crate::story::{breakages, check, deletions, network_moves, pauses, protections};
 use crate::toy;
 use crate::world::{Start, Step, World};
+use capaso_simulation::kubernetes::{annotation, condition, is_deleting};
 
 /// The steps, with rounds taken one at a time so that a property sees between them.
 fn singly(steps: &[Step]) -> impl Iterator<Item = &Step> {
