@@ -3,7 +3,7 @@
 use capaso_aso::{Policy, annotation};
 use serde::Deserialize;
 
-use crate::converge::freeze;
+use crate::converge::{freeze, remember_edit};
 use crate::edit::Edit;
 use crate::{Observed, Write, keys, policy};
 
@@ -41,6 +41,8 @@ pub(crate) fn pause(seen: &Observed) -> Vec<Write> {
             policy::set(&mut edit, Policy::Skip, child);
             if freeze::is_due(child) {
                 freeze::freeze(child, &mut edit);
+            } else {
+                remember_edit(child, &mut edit);
             }
         }
         writes.extend(edit.finish());

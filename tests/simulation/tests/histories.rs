@@ -35,6 +35,8 @@ fn what_was_mended_stays_mended() {
     let histories = [
         // The AzureASOManagedCluster alone is deleted, and its group holds the AKS cluster.
         (Family::AsoNative, Setting::Alone, 0, vec![Rounds(99), Delete(0, 2), Rounds(20)]),
+        // An ASO object is edited by hand, and moved before that is undone.
+        (Family::SelfManaged, Setting::Alone, 0, vec![Rounds(78), EditChild(13), Move(6)]),
     ];
     for (family, setting, options, steps) in histories {
         let history = History { family, setting, options, steps };

@@ -9,7 +9,7 @@ mod update;
 pub use create::manifest;
 pub(crate) use create::{create, create_frozen};
 pub(crate) use progress::failure;
-pub(crate) use spec::holds_spec;
+pub(crate) use spec::{holds_spec, remember_edit};
 pub(crate) use update::{maintain, retry};
 
 use capaso_aso::ArmId;

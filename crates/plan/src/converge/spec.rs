@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use crate::edit::Edit;
 use crate::{Child, Claim, Entry, Observed, digest, keys};
 
 /// A spec as it is written to one child.
@@ -66,11 +67,22 @@ impl<'a> Spec<'a> {
     /// A generation below the recorded one is no edit: the write changed nothing after all, or
     /// the object has been moved, which starts its generations anew.
     pub fn is_held_by(&self, child: &Child) -> bool {
-        let record = child.object.annotation(keys::APPLIED).and_then(|it| it.split_once('/'));
-        record.is_some_and(|(digest, generation)| {
-            digest == self.digest
-                && generation.parse().is_ok_and(|it: i64| it >= child.object.meta.generation)
+        recorded(child).is_some_and(|(digest, generation)| {
+            digest == self.digest && generation >= child.object.meta.generation
         })
+    }
+}
+
+fn recorded(child: &Child) -> Option<(&str, i64)> {
+    let (digest, generation) = child.object.annotation(keys::APPLIED)?.split_once('/')?;
+    Some((digest, generation.parse().ok()?))
+}
+
+/// Makes somebody else's edit show even after a move has started the generations anew.
+pub(crate) fn remember_edit(child: &Child, edit: &mut Edit) {
+    if let Some((digest, _)) = recorded(child).filter(|(_, it)| *it < child.object.meta.generation)
+    {
+        edit.annotate(keys::APPLIED, Some(&format!("{digest}/0")));
     }
 }
 
