@@ -156,6 +156,11 @@ impl Engine {
         let served =
             self.cache().served.get(&key.kind).cloned().context("its CRD is not installed")?;
         let version = version.unwrap_or(&served.version);
+        // It can come from an object's spec, and must not lead to another namespace.
+        anyhow::ensure!(
+            served.versions.iter().any(|it| it == version),
+            "its version is not served"
+        );
         let prefix = if key.kind.group.is_empty() {
             "/api".to_owned()
         } else {

@@ -85,7 +85,9 @@ impl Served {
 
     /// The path of a kind's objects, in one namespace or in all.
     pub fn path(&self, kind: &Kind, version: &str, namespace: Option<&str>) -> Option<String> {
-        let resource = self.0.get(kind)?;
+        // It can come from an object's spec, and must not lead to another namespace.
+        let is_word = version.bytes().all(|it| it.is_ascii_alphanumeric());
+        let resource = self.0.get(kind).filter(|_| is_word)?;
         let root =
             if kind.group.is_empty() { "/api".to_owned() } else { format!("/apis/{}", kind.group) };
         let scope = namespace.filter(|_| resource.namespaced).map(|it| format!("/namespaces/{it}"));
@@ -96,6 +98,15 @@ impl Served {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_version_cannot_add_to_a_path() {
+        let mut served = Served::default();
+        served.add(Kind::SECRET, "secrets", true, "v1");
+        let path = |version| served.path(&Kind::SECRET, version, Some("ours"));
+        assert_eq!(path("v1").as_deref(), Some("/api/v1/namespaces/ours/secrets"));
+        assert_eq!(path("v1/namespaces/theirs/secrets?"), None);
+    }
 
     #[test]
     fn asos_kinds_are_read_at_the_version_that_it_stores() {
