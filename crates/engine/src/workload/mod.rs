@@ -9,7 +9,7 @@ use std::time::Duration;
 use capaso_plan::{Key, Node, Nodes, SecretData, Term};
 use tokio::task::AbortHandle;
 
-use self::nodes::Reader;
+use self::nodes::{MOST_NODES, Reader};
 use crate::Engine;
 use crate::backoff::Backoff;
 use crate::cache::Cache;
@@ -93,12 +93,15 @@ impl NodeWatch {
         }
     }
 
-    fn update(&self, name: Box<str>, record: Option<Node>) {
+    fn update(&self, name: Box<str>, record: Option<Node>) -> Option<()> {
         let mut cache = self.engine.cache();
-        let Some(Nodes::Synced(nodes)) = self.current(&mut cache) else { return };
+        let Some(Nodes::Synced(nodes)) = self.current(&mut cache) else { return None };
         // Most events are heartbeats.
         if nodes.get(&name) == record.as_ref() {
-            return;
+            return Some(());
+        }
+        if nodes.len() >= MOST_NODES && !nodes.contains_key(&name) {
+            return None;
         }
         let old = match record.clone() {
             Some(record) => Arc::make_mut(nodes).insert(name, record),
@@ -106,5 +109,6 @@ impl NodeWatch {
         };
         let ids = old.iter().chain(&record).map(|node| Some(&*node.provider_id));
         ids.chain([None]).for_each(|id| cache.wakeups.wake(node_term(self.term, id)));
+        Some(())
     }
 }

@@ -15,6 +15,12 @@ const PAGE_LIMIT: Duration = Duration::from_secs(30);
 /// A Node cannot be larger than etcd allows, and one with many images is a hundredth of this.
 const EVENT_BYTES: usize = 4 << 20;
 const PAGE_BYTES: usize = 32 << 20;
+/// A workload cluster is its user's, and must not be able to fill the memory. Kubernetes supports a
+/// quarter as many Nodes.
+pub(super) const MOST_NODES: usize = 20_000;
+const NODES_PER_PAGE: usize = 100;
+/// Cluster API takes a provider ID of 512 bytes, and Kubernetes a name of 253.
+const RECORD_BYTES: usize = 1024;
 /// The server ends a watch after this long. One that goes on for a page's time more is dead.
 const WATCH_TIME: Duration = Duration::from_secs(290);
 const SHORTEST_WATCH: Duration = Duration::from_secs(1);
@@ -87,7 +93,7 @@ enum Event {
 }
 
 impl SlimNode {
-    fn into_record(self, pool_label: &str) -> (Box<str>, Node) {
+    fn into_record(self, pool_label: &str) -> Option<(Box<str>, Node)> {
         let is_ready = |it: &Condition| &*it.r#type == "Ready" && &*it.status == "True";
         let record = Node {
             provider_id: self.spec.provider_id,
@@ -96,7 +102,9 @@ impl SlimNode {
             ready: self.status.conditions.iter().any(is_ready),
             shut_down: self.spec.taints.iter().any(|taint| &*taint.key == SHUT_DOWN),
         };
-        (self.metadata.name, record)
+        let texts = [&self.metadata.name, &record.provider_id, &record.pool, &record.version];
+        let fits = texts.iter().map(|it| it.len()).sum::<usize>() <= RECORD_BYTES;
+        fits.then_some((self.metadata.name, record))
     }
 }
 
@@ -110,6 +118,11 @@ async fn whole(mut body: AnswerBody) -> Option<Vec<u8>> {
     }
     Some(text)
 }
+
+/// Takes a Node's new record, or none if it has gone. Gives nothing if it can take no more.
+pub(super) trait Report: FnMut(Box<str>, Option<Node>) -> Option<()> {}
+
+impl<T: FnMut(Box<str>, Option<Node>) -> Option<()>> Report for T {}
 
 pub(super) struct Reader {
     connection: Connection,
@@ -126,22 +139,32 @@ impl Reader {
     /// Every Node or none: Cluster API deletes those that a list leaves out.
     pub async fn list(&mut self) -> Result<BTreeMap<Box<str>, Node>, String> {
         let (mut nodes, mut cursor) = (BTreeMap::new(), String::new());
-        loop {
-            let body = self.get("limit=100", ("continue", &cursor)).await?.into_body();
+        let query = format!("limit={NODES_PER_PAGE}");
+        for _ in 0..MOST_NODES / NODES_PER_PAGE {
+            let body = self.get(&query, ("continue", &cursor)).await?.into_body();
             let text = timeout(PAGE_LIMIT, whole(body)).await;
             let text = text.ok().flatten().ok_or("it does not answer")?;
             let Page { metadata, items } =
                 serde_json::from_slice(&text).map_err(|_| "it answers with no list of Nodes")?;
-            nodes.extend(items.into_iter().map(|node| node.into_record(self.pool_label)));
+            if nodes.len() + items.len() > MOST_NODES {
+                break;
+            }
+            for node in items {
+                let (name, record) =
+                    node.into_record(self.pool_label).ok_or("a Node's ID is too long")?;
+                nodes.insert(name, record);
+            }
             (self.version, cursor) = (metadata.resource_version, metadata.r#continue);
             if cursor.is_empty() {
                 return Ok(nodes);
             }
         }
+        Err(format!("it lists more than {MOST_NODES} Nodes"))
     }
 
-    /// Reports each Node that changes or goes after the list. Returns when it takes a new list to go on.
-    pub async fn watch(&mut self, mut report: impl FnMut(Box<str>, Option<Node>)) {
+    /// Reports each Node that changes or goes after the list. Returns when it takes a new list to go on,
+    /// or `report` has no more room.
+    pub async fn watch(&mut self, mut report: impl Report) {
         loop {
             let began = Instant::now();
             let watched = timeout_at(began + WATCH_TIME + PAGE_LIMIT, self.watch_once(&mut report));
@@ -151,7 +174,7 @@ impl Reader {
         }
     }
 
-    async fn watch_once(&mut self, report: &mut impl FnMut(Box<str>, Option<Node>)) -> Option<()> {
+    async fn watch_once(&mut self, report: &mut impl Report) -> Option<()> {
         let seconds = WATCH_TIME.as_secs();
         let query = format!("watch=true&allowWatchBookmarks=true&timeoutSeconds={seconds}");
         let from = self.version.clone();
@@ -165,7 +188,7 @@ impl Reader {
             for piece in data.split_inclusive(|byte| *byte == b'\n') {
                 line.extend_from_slice(piece);
                 if line.ends_with(b"\n") {
-                    self.take(serde_json::from_slice(&std::mem::take(&mut line)).ok()?, report);
+                    self.take(serde_json::from_slice(&std::mem::take(&mut line)).ok()?, report)?;
                 } else if line.len() > EVENT_BYTES {
                     return None;
                 }
@@ -174,17 +197,16 @@ impl Reader {
         Some(())
     }
 
-    fn take(&mut self, event: Event, report: &mut impl FnMut(Box<str>, Option<Node>)) {
+    fn take(&mut self, event: Event, report: &mut impl Report) -> Option<()> {
         let (mut node, exists) = match event {
             Event::Added(node) | Event::Modified(node) => (node, Some(true)),
             Event::Deleted(node) => (node, Some(false)),
             Event::Bookmark(node) => (node, None),
         };
         self.version = std::mem::take(&mut node.metadata.resource_version);
-        if let Some(exists) = exists {
-            let (name, record) = node.into_record(self.pool_label);
-            report(name, exists.then_some(record));
-        }
+        let Some(exists) = exists else { return Some(()) };
+        let (name, record) = node.into_record(self.pool_label)?;
+        report(name, exists.then_some(record))
     }
 
     async fn get(&mut self, query: &str, (name, value): (&str, &str)) -> Result<Answer, String> {
@@ -256,6 +278,27 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
+    async fn a_cluster_cannot_fill_the_memory() {
+        let empty = (200, json!({"metadata": {"continue": "x"}, "items": []}).to_string());
+        let endless = answering(vec![empty; MOST_NODES]).0.list().await;
+        assert_eq!(endless.unwrap_err(), "it lists more than 20000 Nodes");
+        let long = "a".repeat(RECORD_BYTES);
+        assert_eq!(
+            answering(vec![page(&long, "")]).0.list().await.unwrap_err(),
+            "a Node's ID is too long"
+        );
+
+        let added = format!("{}\n", json!({"type": "ADDED", "object": node("b", "6")}));
+        let (mut reader, mut reports) = (answering(vec![(200, added.repeat(3))]).0, 0);
+        let is_full = |_, _| {
+            reports += 1;
+            None
+        };
+        reader.watch(is_full).await;
+        assert_eq!(reports, 1);
+    }
+
+    #[tokio::test(start_paused = true)]
     async fn a_watch_goes_on_from_its_last_whole_event_until_the_server_objects() {
         let line =
             |r#type: &str, object| format!("{}\n", json!({"type": r#type, "object": object}));
@@ -265,7 +308,11 @@ mod tests {
         let (mut reader, queries) = answering(vec![page("a", ""), (200, first), (200, second)]);
         reader.list().await.unwrap();
         let mut seen = Vec::new();
-        reader.watch(|name, node| seen.push((name, node.map(|it| it.pool)))).await;
+        let note = |name, node: Option<Node>| {
+            seen.push((name, node.map(|it| it.pool)));
+            Some(())
+        };
+        reader.watch(note).await;
 
         assert_eq!(seen, [("b".into(), Some("p".into())), ("a".into(), None)]);
         let queries = queries.lock().unwrap();

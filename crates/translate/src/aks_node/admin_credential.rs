@@ -18,9 +18,14 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 /// A file in base64, of a kubeconfig, whose key is in base64 again.
 const DEEPEST: u8 = 2;
+/// For all that one piece of data holds. With the next two, it bounds the time that a search takes.
 const MOST_UNPACKED: u64 = 1 << 20;
+const MOST_CREDENTIALS: usize = 8;
+/// Of a longer one, the end is enough.
+const LONGEST: usize = 128;
 /// Anything shorter could be there by chance.
 const SHORTEST: usize = 12;
+const GZIP: [u8; 2] = [0x1f, 0x8b];
 const AKS_USERS: [&str; 2] = ["clusterAdmin_", "clusterUser_"];
 
 pub(super) fn check_absent(seen: &Observed, data: &[u8]) -> Result<(), Problem> {
@@ -29,10 +34,16 @@ pub(super) fn check_absent(seen: &Observed, data: &[u8]) -> Result<(), Problem> 
         names.iter().filter_map(|name| seen.view.secret(&Kind::SECRET.key(seen.namespace(), name)));
     let credentials: Vec<Vec<u8>> =
         secrets.flat_map(|it| it.get("value").map(|it| credentials(it))).flatten().collect();
-    if holds(data, &credentials, DEEPEST) {
+    let mut allowance = MOST_UNPACKED;
+    if holds(data, &credentials, DEEPEST, &mut allowance) {
         return Err(refusal(
             "holds the cluster's admin credential. Remove the kubeconfig file, the discovery block \
              and the commands that use them from the KubeadmConfig: a node needs none of them",
+        ));
+    }
+    if allowance == 0 {
+        return Err(refusal(
+            "unpacks to 1 MiB or more, too much to search for credentials; shorten its files",
         ));
     }
     Ok(())
@@ -53,15 +64,23 @@ fn credentials(kubeconfig: &[u8]) -> Vec<Vec<u8>> {
         // The first line of the body is much the same in all keys.
         let line = pem.split(|it| *it == b'\n').filter(|it| !it.starts_with(b"-----")).nth(1);
         let texts = [token, key, name.unwrap_or_default()].map(str::as_bytes);
-        texts.into_iter().chain(line).map(<[u8]>::to_vec).collect::<Vec<_>>()
+        texts
+            .into_iter()
+            .chain(line)
+            .filter_map(|it| it.rchunks(LONGEST).next())
+            .map(Vec::from)
+            .collect::<Vec<_>>()
     });
-    found.filter(|it| it.len() >= SHORTEST).collect()
+    found.filter(|it| it.len() >= SHORTEST).take(MOST_CREDENTIALS).collect()
 }
 
 /// Looks through the encodings that cloud-init and Ignition have for a file.
-fn holds(data: &[u8], credentials: &[Vec<u8>], depth: u8) -> bool {
+fn holds(data: &[u8], credentials: &[Vec<u8>], depth: u8, allowance: &mut u64) -> bool {
     let mut unpacked = Vec::new();
-    let _ = GzDecoder::new(data).take(MOST_UNPACKED).read_to_end(&mut unpacked);
+    if data.starts_with(&GZIP) {
+        let _ = GzDecoder::new(data).take(*allowance).read_to_end(&mut unpacked);
+    }
+    *allowance = allowance.saturating_sub(unpacked.len() as u64);
     let text: Vec<u8> =
         percent_decode(if unpacked.is_empty() { data } else { &unpacked }).collect();
     let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
@@ -76,7 +95,9 @@ fn holds(data: &[u8], credentials: &[Vec<u8>], depth: u8) -> bool {
     credentials.iter().any(|it| joined.windows(it.len()).any(|window| window == it))
         || (depth > 0
             && joined.split(|it| !is_base64(it)).filter(|run| run.len() >= SHORTEST).any(|run| {
-                BASE64.decode(run).is_ok_and(|inner| holds(&inner, credentials, depth - 1))
+                BASE64
+                    .decode(run)
+                    .is_ok_and(|inner| holds(&inner, credentials, depth - 1, allowance))
             }))
 }
 
@@ -86,6 +107,22 @@ mod tests {
 
     use super::*;
 
+    fn is_in(data: &[u8], credentials: &[Vec<u8>]) -> bool {
+        holds(data, credentials, DEEPEST, &mut { MOST_UNPACKED })
+    }
+
+    #[test]
+    fn many_packed_files_share_one_allowance() {
+        let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        packed.write_all(&vec![b' '; MOST_UNPACKED as usize / 2]).unwrap();
+        let file = format!("content: {}\n", BASE64.encode(packed.finish().unwrap()));
+        for (files, left) in [(1, MOST_UNPACKED / 2), (500, 0)] {
+            let mut allowance = MOST_UNPACKED;
+            assert!(!holds(file.repeat(files).as_bytes(), &[], DEEPEST, &mut allowance));
+            assert_eq!(allowance, left);
+        }
+    }
+
     #[test]
     fn a_copy_is_still_found_once_the_token_has_been_renewed() {
         let kubeconfig =
@@ -93,7 +130,7 @@ mod tests {
         for (name, is_found) in [("clusterUser_group_aks", true), ("kubernetes-admin", false)] {
             let renewed = credentials(kubeconfig(name, "the-second-token").as_bytes());
             let copy = BASE64.encode(kubeconfig(name, "the-first-token"));
-            assert_eq!(holds(copy.as_bytes(), &renewed, DEEPEST), is_found, "{name}");
+            assert_eq!(is_in(copy.as_bytes(), &renewed), is_found, "{name}");
         }
     }
 
@@ -116,12 +153,8 @@ mod tests {
             format!("data:,{escaped}"),
         ] {
             let data = format!("write_files:\n  - content: |\n      {content}\n  - path: /x\n");
-            assert!(holds(data.as_bytes(), &credentials, DEEPEST), "{content}");
+            assert!(is_in(data.as_bytes(), &credentials), "{content}");
         }
-        assert!(!holds(
-            b"key: |\n  firstLineOfEveryKey\n  secondLineOfAnother\n",
-            &credentials,
-            DEEPEST
-        ));
+        assert!(!is_in(b"key: |\n  firstLineOfEveryKey\n  secondLineOfAnother\n", &credentials));
     }
 }
