@@ -34,6 +34,7 @@ pub struct ApiServer {
     command: Mutex<Command>,
     server: Mutex<Option<Arc<Process>>>,
     etcd: Process,
+    etcd_port: u16,
     _remove_data: Afterwards,
 }
 
@@ -75,8 +76,18 @@ impl ApiServer {
 
         let url = format!("https://127.0.0.1:{port}");
         let kubectl = kubernetes.kubectl;
-        let this =
-            Self { folder, url, token, authority, kubectl, command, server, etcd, _remove_data };
+        let this = Self {
+            folder,
+            url,
+            token,
+            authority,
+            kubectl,
+            command,
+            server,
+            etcd,
+            etcd_port,
+            _remove_data,
+        };
         folder::write(&this.folder, "kubeconfig", this.kubeconfig_for(&this.token))?;
         this.restart().await?;
         Ok(this)
@@ -93,6 +104,15 @@ impl ApiServer {
         for path in ["/readyz", "/api/v1/namespaces/default"] {
             server.until_ready(|| answers(&client, path)).await?;
         }
+        Ok(())
+    }
+
+    /// Makes etcd forget all that came before a resource version.
+    pub async fn compact(&self, resource_version: &str) -> Result<()> {
+        let body = json!({"revision": resource_version, "physical": true}).to_string();
+        let (status, answer) =
+            crate::network::post(self.etcd_port, "/v3/kv/compaction", &body).await?;
+        anyhow::ensure!(status == 200, "etcd did not compact: {answer}");
         Ok(())
     }
 

@@ -219,6 +219,18 @@ impl Controller {
         self.process().map_or(Ok(()), |process| process.check())
     }
 
+    /// Waits until capaso has ended by itself.
+    pub async fn until_ended(&self) -> Result<ExitStatus> {
+        // Taken, so that its end is no failure.
+        let process = lock(&self.process).take().context("capaso is stopped")?;
+        loop {
+            match process.exit_status() {
+                Some(status) => return Ok(status),
+                None => tokio::time::sleep(crate::process::POLL).await,
+            }
+        }
+    }
+
     /// The process ID, unless it was stopped.
     pub fn id(&self) -> Option<u32> {
         self.process().ok().map(|process| process.id())

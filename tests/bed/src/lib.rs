@@ -49,6 +49,7 @@ mod objects;
 mod pod;
 mod process;
 mod provision;
+mod relay;
 mod runtime_extension;
 pub mod tools;
 mod workload;
@@ -72,6 +73,7 @@ pub use crate::management::{AsoOptions, Management, Options};
 pub use crate::objects::{Objects, Refusal};
 pub use crate::pod::{Pod, Program, Root};
 pub use crate::process::{Process, suspend};
+pub use crate::relay::Relay;
 pub use crate::runtime_extension::{HookCall, LIFECYCLE_HOOKS, RuntimeExtension};
 pub use crate::workload::Workload;
 

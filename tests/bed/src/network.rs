@@ -71,9 +71,19 @@ pub(crate) async fn is_listening(port: u16) -> bool {
 
 /// The status and body of a plain HTTP GET on loopback.
 pub(crate) async fn get(port: u16, path: &str) -> Result<(u16, String)> {
+    request("GET", port, path, "").await
+}
+
+pub(crate) async fn post(port: u16, path: &str, body: &str) -> Result<(u16, String)> {
+    request("POST", port, path, body).await
+}
+
+async fn request(method: &str, port: u16, path: &str, body: &str) -> Result<(u16, String)> {
     let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await?;
     // An answer to HTTP/1.0 is never chunked, and ends with the connection.
-    stream.write_all(format!("GET {path} HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n").as_bytes()).await?;
+    let head =
+        format!("{method} {path} HTTP/1.0\r\nHost: 127.0.0.1\r\nContent-Length: {}", body.len());
+    stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).await?;
     let mut answer = String::new();
     stream.read_to_string(&mut answer).await?;
     let (head, body) = answer.split_once("\r\n\r\n").context("the answer is not HTTP")?;

@@ -57,7 +57,7 @@ fn flatten(path: &str, value: &Value, is_a_pools: bool, lines: &mut Vec<String>)
 }
 
 /// A pool never uses a machine's number twice.
-fn without_numbers(line: &str) -> String {
+pub fn without_numbers(line: &str) -> String {
     let mut pieces = line.split("-batch-");
     let head = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(head, |all, piece| all + "-batch-#" + piece.get(5..).unwrap_or_default())

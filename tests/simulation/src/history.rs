@@ -160,7 +160,7 @@ fn sorts() -> Vec<Sort> {
 }
 
 /// The item that a step's number picks.
-pub(crate) fn pick<T>(number: u8, all: impl IntoIterator<Item = T>) -> Option<T> {
+pub fn pick<T>(number: u8, all: impl IntoIterator<Item = T>) -> Option<T> {
     let mut all: Vec<T> = all.into_iter().collect();
     let at = usize::from(number).checked_rem(all.len())?;
     Some(all.swap_remove(at))

@@ -26,7 +26,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use crate::controller::{Sabotage, provider};
-pub use crate::history::{History, Setting, Step};
+pub use crate::history::{History, Setting, Step, pick};
 pub use crate::safety::{Rule, Violation};
 pub use crate::world::{Tally, World};
 
@@ -87,7 +87,8 @@ impl History {
     pub fn first_options(&self) -> [Options; 2] {
         [(Ground::Own, self.options), (Ground::Guest, self.options.reverse_bits())].map(
             |(ground, bits)| {
-                let all = world::blueprint(self.family, ground).options().enumerate();
+                let blueprint = world::blueprint(self.family, ground);
+                let all = blueprint.options().enumerate();
                 all.filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, name)| name.clone()).collect()
             },
         )

@@ -49,8 +49,8 @@ impl World {
             Step::Toggle(user, option) => {
                 let at = self.user(user);
                 let user = &mut self.users[at];
-                if let Some(option) = pick(option, user.blueprint.options()) {
-                    user.toggle(option, &mut self.server);
+                if let Some(option) = pick(option, user.blueprint.options().cloned()) {
+                    user.toggle(&option, &mut self.server);
                 }
             }
             Step::Pause(user, on) => self.set_paused(self.user(user), on),

@@ -1,6 +1,7 @@
 //! The user of one cluster, who keeps applying what they want until it is there, as GitOps does.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use capaso_plan::{Key, Kind};
 use serde_json::{Value, json};
@@ -25,7 +26,7 @@ fn path(id: &str) -> String {
 }
 
 pub struct User {
-    pub blueprint: &'static Blueprint,
+    pub blueprint: Arc<Blueprint>,
     pub namespace: &'static str,
     pub options: Options,
     wanted: Vec<Value>,
@@ -38,7 +39,7 @@ pub struct User {
 }
 
 impl User {
-    pub fn new(blueprint: &'static Blueprint, namespace: &'static str, options: Options) -> Self {
+    pub fn new(blueprint: Arc<Blueprint>, namespace: &'static str, options: Options) -> Self {
         let wanted = blueprint.manifests(namespace, &options);
         let (applied, released) = Default::default();
         Self {
@@ -116,7 +117,7 @@ impl User {
         }
         for (key, manifest) in wanted.iter().zip(&self.wanted) {
             // A machine or a pool is two objects of one name. They come back once both have gone.
-            let is_going = |(it, object): (&Key, &std::sync::Arc<Value>)| {
+            let is_going = |(it, object): (&Key, &Arc<Value>)| {
                 it.name == key.name
                     && it.kind.group.ends_with("cluster.x-k8s.io")
                     && is_deleting(object)

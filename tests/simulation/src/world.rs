@@ -21,13 +21,13 @@ use crate::user::User;
 /// Creating the largest cluster takes a fifth of this.
 const MOST_ROUNDS: usize = 500;
 
-pub fn blueprint(family: Family, ground: Ground) -> &'static Blueprint {
-    static ALL: LazyLock<BTreeMap<(Family, Ground), Blueprint>> = LazyLock::new(|| {
+pub fn blueprint(family: Family, ground: Ground) -> Arc<Blueprint> {
+    static ALL: LazyLock<BTreeMap<(Family, Ground), Arc<Blueprint>>> = LazyLock::new(|| {
         let grounds = [Ground::Own, Ground::Brought, Ground::Guest];
         let pairs = Family::ALL.into_iter().flat_map(|family| grounds.map(|it| (family, it)));
-        pairs.map(|it| (it, Blueprint::new(it.0, it.1, &Account::default()))).collect()
+        pairs.map(|it| (it, Blueprint::new(it.0, it.1, &Account::default()).into())).collect()
     });
-    &ALL[&(family, ground)]
+    ALL[&(family, ground)].clone()
 }
 
 /// How much has happened.
@@ -71,13 +71,21 @@ impl World {
         let users = places.iter().zip(options);
         let users = users
             .map(|((ground, namespace), it)| User::new(blueprint(family, *ground), namespace, it));
-        let mut users: Vec<User> = users.collect();
+        Self::of(users.collect())
+    }
+
+    /// The same for one cluster of any blueprint.
+    pub fn alone(blueprint: &Blueprint, options: Options) -> Self {
+        Self::of(vec![User::new(blueprint.clone().into(), "team", options)])
+    }
+
+    fn of(mut users: Vec<User>) -> Self {
         let (mut server, azure) = (Server::default(), Azure::new());
         for name in ["team", "next-door"] {
             let metadata = json!({"name": name, "finalizers": ["kubernetes"]});
             server.create(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}));
         }
-        let existing = &users[0].blueprint.resources;
+        let existing = users[0].blueprint.resources.clone();
         existing.iter().for_each(|(id, body)| azure.seed(id, body.clone()));
         users[0].has_begun = true;
         users[0].apply(&mut server);

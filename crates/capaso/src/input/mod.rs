@@ -105,6 +105,15 @@ impl Options {
         reader.finish()
     }
 
+    /// Reads one stream. `file` is its name in errors.
+    pub fn read_from(self, file: &str, stream: impl Read) -> Result<Vec<Document>, Error> {
+        let mut documents = Vec::new();
+        let mut take = |document| documents.push(document);
+        let mut reader = Reader::new(self, &mut take);
+        reader.stream(file, Ok(stream));
+        reader.finish().map(|()| documents)
+    }
+
     fn files(self, path: &Path) -> io::Result<Vec<PathBuf>> {
         if !path.is_dir() {
             return Ok(vec![path.into()]);
@@ -138,13 +147,9 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
     Options::default().read(paths)
 }
 
-/// Reads one stream. `file` is its name in errors.
+/// As [`Options::read_from`], with no variables filled.
 pub fn read_from(file: &str, stream: impl Read) -> Result<Vec<Document>, Error> {
-    let mut documents = Vec::new();
-    let mut take = |document| documents.push(document);
-    let mut reader = Reader::new(Options::default(), &mut take);
-    reader.stream(file, Ok(stream));
-    reader.finish().map(|()| documents)
+    Options::default().read_from(file, stream)
 }
 
 /// Reads a piece of YAML that need not be an object.

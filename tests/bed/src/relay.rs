@@ -1,0 +1,146 @@
+//! The way from one capaso to its API server, for a test to stop, cut or throttle.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use http::header::{HOST, RETRY_AFTER};
+use http::{Method, Request, Response, StatusCode};
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use kube::Client;
+use kube::client::Body;
+use serde_json::json;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+use tokio::task::{JoinHandle, JoinSet};
+
+use crate::{ApiServer, Controller};
+
+#[derive(Clone, Default)]
+struct State {
+    /// How many more writes get through, if that is limited.
+    allowance: Option<usize>,
+    /// How many writes are on their way to the server.
+    sending: usize,
+    is_cut: bool,
+    /// Of how many requests one is answered with 429. Zero is none.
+    throttle: usize,
+    requests: usize,
+    throttled: usize,
+}
+
+pub struct Relay {
+    state: Arc<watch::Sender<State>>,
+    listener: JoinHandle<()>,
+}
+
+impl Relay {
+    /// From its next start, `capaso` goes through the relay, with its own token.
+    pub async fn between(capaso: &Controller, server: &ApiServer) -> Result<Self> {
+        let listener = TcpListener::bind("127.0.0.1:0").await?;
+        let kubeconfig = std::fs::read_to_string(capaso.kubeconfig())?;
+        let url = format!("http://{}", listener.local_addr()?);
+        std::fs::write(capaso.kubeconfig(), kubeconfig.replace(server.url(), &url))?;
+        let mut config = server.config()?;
+        (config.auth_info.token, config.default_retry) = (None, false);
+        let (client, state) = (Client::try_from(config)?, Arc::new(watch::Sender::default()));
+        let shared = Arc::clone(&state);
+        let listener = tokio::spawn(async move {
+            let mut connections = JoinSet::new();
+            while let Ok((stream, _)) = listener.accept().await {
+                connections.spawn(converse(stream, client.clone(), Arc::clone(&shared)));
+                while connections.try_join_next().is_some() {}
+            }
+        });
+        Ok(Self { state, listener })
+    }
+
+    /// Lets so many more writes through, or all. The last one is stored but never answered.
+    pub fn allow(&self, writes: Option<usize>) {
+        self.state.send_modify(|it| it.allowance = writes);
+    }
+
+    /// Waits until the last write that was allowed has been stored.
+    pub async fn until_spent(&self) {
+        let _ =
+            self.state.subscribe().wait_for(|it| it.allowance == Some(0) && it.sending == 0).await;
+    }
+
+    /// Breaks every connection and takes no new one, or ends that.
+    pub fn set_cut(&self, is_cut: bool) {
+        self.state.send_modify(|it| it.is_cut = is_cut);
+    }
+
+    /// Answers one in so many requests with 429.
+    pub fn throttle(&self, one_in: usize) {
+        self.state.send_modify(|it| it.throttle = one_in);
+    }
+
+    pub fn throttled(&self) -> usize {
+        self.state.borrow().throttled
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        self.listener.abort();
+    }
+}
+
+async fn converse(stream: TcpStream, client: Client, state: Arc<watch::Sender<State>>) {
+    let _ = stream.set_nodelay(true);
+    let mut changes = state.subscribe();
+    let service = service_fn(|request| answer(request, client.clone(), state.clone()));
+    tokio::select! {
+        biased;
+        _ = changes.wait_for(|it| it.is_cut) => {}
+        _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service) => {}
+    }
+}
+
+enum Fate {
+    Passes,
+    Counts { is_last: bool },
+    Hangs,
+    Throttled,
+}
+
+async fn answer(
+    request: Request<Incoming>,
+    client: Client,
+    state: Arc<watch::Sender<State>>,
+) -> Result<Response<Body>> {
+    let (mut head, body) = request.into_parts();
+    head.headers.remove(HOST);
+    let is_aside = ["/events", "/leases"].iter().any(|it| head.uri.path().contains(it));
+    let is_write = head.method != Method::GET && !is_aside;
+    let request = Request::from_parts(head, Body::from(body.collect().await?.to_bytes()));
+    let mut fate = Fate::Passes;
+    state.send_modify(|state| {
+        state.requests += 1;
+        if state.requests.checked_rem(state.throttle) == Some(0) {
+            (fate, state.throttled) = (Fate::Throttled, state.throttled + 1);
+        } else if let Some(left) = state.allowance.filter(|_| is_write) {
+            fate = if left == 0 { Fate::Hangs } else { Fate::Counts { is_last: left == 1 } };
+            state.sending += usize::from(left > 0);
+            state.allowance = Some(left.saturating_sub(1));
+        }
+    });
+    match fate {
+        Fate::Passes => Ok(client.send(request).await?),
+        Fate::Counts { is_last } => {
+            let answer = client.send(request).await;
+            state.send_modify(|it| it.sending -= 1);
+            if is_last { std::future::pending().await } else { Ok(answer?) }
+        }
+        Fate::Hangs => std::future::pending().await,
+        Fate::Throttled => {
+            let status = json!({"status": "Failure", "code": 429, "reason": "TooManyRequests", "message": "too many requests"});
+            let answer = Response::builder().status(StatusCode::TOO_MANY_REQUESTS);
+            Ok(answer.header(RETRY_AFTER, 1).body(status.to_string().into_bytes().into())?)
+        }
+    }
+}
