@@ -18,14 +18,16 @@ impl ArmId {
     /// An ID that a user gave. It is pairs of names, none of which could lead elsewhere.
     pub fn parse(text: &str) -> Option<Self> {
         let names: Vec<&str> = text.strip_prefix('/')?.split('/').collect();
-        let is_name = |name: &&str| {
-            !name.trim_matches('.').is_empty()
-                && !name.contains(|it: char| "\\?#%".contains(it) || it.is_control())
-        };
         let root = names.first()?.to_lowercase();
         let is_rooted = root == "subscriptions" || root == "providers";
-        (is_rooted && names.len().is_multiple_of(2) && names.iter().all(is_name))
+        (is_rooted && names.len().is_multiple_of(2) && names.iter().all(|it| Self::is_name(it)))
             .then(|| Self::new(text))
+    }
+
+    /// Whether a text can be one segment of an ID, and could not add or leave one.
+    pub fn is_name(text: &str) -> bool {
+        let is_illegal = |it: char| "/\\?#%".contains(it) || it.is_control();
+        !text.trim_matches('.').is_empty() && !text.contains(is_illegal)
     }
 
     pub fn group(subscription: &str, name: &str) -> Self {

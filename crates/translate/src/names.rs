@@ -15,8 +15,7 @@ pub(crate) fn normalize(name: &str) -> String {
 
 /// A name that is to be one segment of an ARM ID, and so must not be able to add another.
 pub(crate) fn segment<'a>(field: &str, name: &'a str) -> Result<&'a str, Problem> {
-    let illegal = |it: char| "/\\?#%".contains(it) || it.is_control();
-    if name.trim_matches('.').is_empty() || name.contains(illegal) {
+    if !ArmId::is_name(name) {
         let remedy = format!("{name:?} is not an Azure name; give one without any of / \\ ? # %");
         return Err(Problem::invalid(field, remedy));
     }

@@ -131,8 +131,8 @@ fn what_asos_schema_would_drop_or_refuse_is_a_warning() {
             "spec.suportPlan: is not a known field",
         ),
         (
-            json!({"kubeletUserAssignedIdentity": "kubelet"}),
-            "spec.identityProfile.kubeletidentity.resourceReference.armId: must match",
+            json!({"asoManagedClusterPatches": ["spec: {supportPlan: Forever}"]}),
+            "spec.supportPlan: must be one of",
         ),
     ];
     for (spec, words) in cases {
@@ -164,6 +164,37 @@ fn what_translation_refuses_is_an_error_that_names_the_field() {
         (POOL, json!({"subnetName": "../other"}), "spec.subnetName: "),
         (POOL, json!({"spotMaxPrice": "1Gi"}), "spec.spotMaxPrice: "),
         (POOL, json!({"mode": "User"}), "AKS needs a system pool"),
+        (POOL, json!({"osDiskSizeGB": 5000}), "spec.osDiskSizeGB: must be from 0 to 2048"),
+        (
+            CONTROL_PLANE,
+            json!({"kubeletUserAssignedIdentity": "kubelet"}),
+            "spec.kubeletUserAssignedIdentity: must be an Azure ID",
+        ),
+        (
+            CONTROL_PLANE,
+            json!({"loadBalancerProfile": {"outboundIPs": ["192.0.2.1"]}}),
+            "spec.loadBalancerProfile.outboundIPs[0]: ",
+        ),
+        (
+            CONTROL_PLANE,
+            json!({"resourceGroupName": "a".repeat(91)}),
+            "spec.resourceGroupName: is too long",
+        ),
+        (
+            CONTROL_PLANE,
+            json!({"fleetsMember": {"group": "Blue", "managerName": "a", "managerResourceGroup": "b"}}),
+            "spec.fleetsMember.group: ",
+        ),
+        (
+            CONTROL_PLANE,
+            json!({"extensions": [{"name": "a", "extensionType": "b", "plan": {"publisher": "c"}}]}),
+            "spec.extensions[].plan.product: ",
+        ),
+        (
+            "Cluster",
+            json!({"clusterNetwork": {"pods": {"cidrBlocks": ["fd00::/64"]}}}),
+            "spec.clusterNetwork.pods of the Cluster: ",
+        ),
         (
             "Cluster",
             json!({"clusterNetwork": {"pods": {"cidrBlocks": ["10.1.0.0/16", "10.2.0.0/16"]}}}),

@@ -101,7 +101,7 @@ fn put(
     }
     if !profiles.values().any(|(_, profile)| is_system(profile)) {
         let message = format!(
-            "AKS needs a system pool; give a pool the mode System, or add one that has it{}",
+            "AKS needs a system pool; set spec.mode of a pool to System, or add one that has it{}",
             obstacles.concat()
         );
         // Until ASO has looked, the pools may simply be next in the file that is being applied.

@@ -35,6 +35,7 @@ pub(crate) struct Aks {
     pub credential: String,
     pub environment: Option<String>,
     pub tags: Tags,
+    pub is_going: bool,
 }
 
 pub(crate) struct Node<'a> {
@@ -80,6 +81,7 @@ impl Aks {
             node_group,
             credential,
             environment,
+            is_going: control_plane.meta.deleting,
             tags: serde_json::from_value(spec["additionalTags"].clone()).unwrap_or_default(),
         })
     }
@@ -309,6 +311,7 @@ mod tests {
             node_group: ArmId::group("subscription", "nodes"),
             credential: String::new(),
             environment: None,
+            is_going: false,
             tags: Tags::default(),
         };
         assert_eq!(aks(json!({})).check_supported(), Ok(()));

@@ -6,7 +6,7 @@ use capaso_plan::{Key, Kind, Observed, Plan, Problem, Provider, Teardown};
 use serde_json::Value;
 
 use super::{CLUSTER_FINALIZER, HELD_KINDS, resources};
-use crate::control_plane::hold_finalizer;
+use crate::identity::hold_finalizer;
 use crate::infrastructure_cluster::copy_endpoint;
 use crate::{aks, kinds};
 

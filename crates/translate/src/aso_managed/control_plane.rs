@@ -11,8 +11,7 @@ use serde_json::{Value, json};
 
 use super::{CLUSTER_FINALIZER, HELD_KINDS, machine_pool, resources};
 use crate::aks::{self, Pool, inline, kubeconfig, version};
-use crate::control_plane::hold_finalizer;
-use crate::identity::Cloud;
+use crate::identity::{Cloud, hold_finalizer};
 use crate::{fields, kinds, movable};
 
 const FINALIZER: &str = "azureasomanagedcontrolplane.infrastructure.cluster.x-k8s.io";

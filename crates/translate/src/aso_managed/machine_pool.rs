@@ -9,7 +9,7 @@ use capaso_plan::{
 
 use super::{CLUSTER_FINALIZER, HELD_KINDS, resources};
 use crate::aks::{self, Pool, inline, nodes, scale};
-use crate::control_plane::hold_finalizer;
+use crate::identity::hold_finalizer;
 use crate::{fields, kinds};
 
 /// The value of `replicas-managed-by` that CAPZ writes on this API.

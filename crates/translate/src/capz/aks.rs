@@ -6,7 +6,8 @@ use capaso_plan::{Observed, Problem};
 use serde_json::{Value, json};
 
 use super::{each, fill};
-use crate::control_plane::site::{ADOPTED, Pins, Site};
+use crate::control_plane::site::{ADOPTED, Site};
+use crate::pins::Pins;
 use crate::{Settings, fields, ssh};
 
 const MODE_LABEL: &str = "azuremanagedmachinepool.infrastructure.cluster.x-k8s.io/agentpoolmode";

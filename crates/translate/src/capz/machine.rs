@@ -10,9 +10,9 @@ use capaso_plan::{Kind, Observed, Problem};
 use serde_json::{Value, json};
 
 use super::{each, fill};
-use crate::control_plane::site::Pins;
 use crate::machine::home::Home;
 use crate::machine::{role_assignment, storage, virtual_machine};
+use crate::pins::Pins;
 use crate::{Settings, fields, kinds, ssh};
 
 pub(super) fn write(seen: &Observed, settings: &Settings, spec: &mut Value) -> Result<(), Problem> {

@@ -28,11 +28,10 @@ use self::load_balancer::Ports;
 use self::site::FROZEN_COUNT;
 pub use self::site::ZONES;
 pub(crate) use self::site::{Address, LoadBalancer, PublicIp, Role, Site, Subnet, resolve};
-use crate::control_plane::site::credential_name;
-use crate::control_plane::{HELD_KINDS, check_distinct, hold_finalizer};
-use crate::identity::Identity;
+use crate::identity::{HELD_KINDS, Identity, credential_name, hold_finalizer};
+use crate::limits::check_distinct;
 use crate::network::{Place, SUBNETS_READY};
-use crate::{Settings, existing, fields, kinds, movable};
+use crate::{Settings, existing, fields, kinds, limits, movable};
 
 const FINALIZER: &str = "azurecluster.infrastructure.cluster.x-k8s.io";
 /// On an AzureCluster whose infrastructure and status are somebody else's business.
@@ -242,6 +241,7 @@ fn resources<'a>(
     subnet::add_private_endpoints(&mut draft)?;
     bastion::add(&mut draft)?;
     check_distinct(&draft.entries)?;
+    limits::hold_refused(&seen.owner, &mut draft.entries);
     Ok(draft)
 }
 

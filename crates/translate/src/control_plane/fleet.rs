@@ -6,8 +6,9 @@ use capaso_aso::{ArmId, reference};
 use capaso_plan::{Entry, Kind, Observed, Plan, Problem, digest};
 use serde_json::json;
 
-use super::site::{Site, credential_name};
+use super::site::Site;
 use crate::fields::{text, without_empty_text};
+use crate::identity::credential_name;
 use crate::names::{normalize, segment};
 
 const CONDITION: &str = "FleetReady";

@@ -17,13 +17,13 @@ use capaso_plan::{
     SecretData, Teardown,
 };
 use serde_json::{Value, json};
-use sha2::{Digest, Sha224};
 
-use self::site::{Site, credential_name};
+use self::site::Site;
 use crate::aks::{self, kubeconfig};
 use crate::fields::text;
-use crate::identity::{self, Identity};
-use crate::{Settings, kinds, movable, patch, ssh};
+use crate::identity::{self, HELD_KINDS, Identity, credential_name, hold_finalizer};
+use crate::limits::check_distinct;
+use crate::{Settings, kinds, limits, movable, patch, ssh};
 
 const FINALIZER: &str = "azuremanagedcontrolplane.infrastructure.cluster.x-k8s.io";
 /// Set to `false` by a user, on an adopted cluster that is to get none of capaso's tags.
@@ -38,8 +38,6 @@ static CHILD_KINDS: [Kind; 7] = [
     Kind::aso(kind::FLEET_MEMBER),
     Kind::aso(kind::EXTENSION),
 ];
-pub(crate) static HELD_KINDS: [Kind; 2] = [Kind::SECRET, kinds::IDENTITY];
-
 pub(crate) struct ControlPlane(pub Arc<Settings>);
 
 impl Provider for ControlPlane {
@@ -104,6 +102,7 @@ impl Provider for ControlPlane {
         }
 
         check_distinct(&plan.entries)?;
+        limits::hold_refused(&seen.owner, &mut plan.entries);
         for entry in &mut plan.entries {
             if entry.credential.is_empty() {
                 entry.credential = credential_name(seen);
@@ -194,11 +193,6 @@ impl ControlPlane {
     }
 }
 
-/// CAPZ's name for the finalizer by which one owner holds its credentials.
-pub(crate) fn hold_finalizer(prefix: &str, owner: &Key) -> String {
-    format!("{prefix}/{:x}", Sha224::digest(format!("{}-{}", owner.namespace, owner.name)))
-}
-
 /// Whether the managed cluster exists, and is ours or is kept by an ASO object of the user's.
 fn is_usable(seen: &Observed, cluster: &Child) -> bool {
     cluster.exists() && (cluster.is_owned() || !cluster.object.is_controlled_by(&seen.owner.key))
@@ -225,22 +219,6 @@ pub(crate) fn credential_data(seen: &Observed, settings: &Settings) -> Result<Se
     {
         Content::Data(data) => Ok(data),
         _ => Ok(SecretData::new()),
-    }
-}
-
-/// Two entries for one resource would overwrite each other without end.
-pub(crate) fn check_distinct(entries: &[Entry]) -> Result<(), Problem> {
-    let mut ids = std::collections::HashSet::new();
-    match entries.iter().find(|entry| !ids.insert(entry.id.folded())) {
-        Some(twice) => {
-            let remedy = format!(
-                "two of its {}s are named {}; rename one",
-                twice.kind.name,
-                twice.id.name()
-            );
-            Err(Problem::invalid("spec", remedy))
-        }
-        None => Ok(()),
     }
 }
 

@@ -1,6 +1,5 @@
 //! Where a control plane's resources are: its spec with the defaults of CAPZ's webhook applied.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use capaso_api::{AzureManagedControlPlaneSpec, TEMPLATE_ANNOTATION};
@@ -10,28 +9,13 @@ use capaso_aso::status::{ManagedCluster, Tagged};
 use capaso_plan::{Child, Kind, Object, Observed, Problem, Verdict, keys};
 
 use crate::fields::text;
-use crate::identity::Cloud;
+use crate::identity::{Cloud, subscription};
 use crate::names::segment;
+use crate::pins::Pins;
 use crate::{Settings, tags};
 
 /// The pin of a cluster that was there before: the subnet of its pools, if they have one.
 pub(crate) const ADOPTED: &str = "adopted";
-
-/// Defaults that could come out differently later, and so are remembered at first use.
-pub(crate) struct Pins(pub BTreeMap<String, String>);
-
-impl Pins {
-    pub fn of(object: &Object) -> Self {
-        Self(object.meta.annotations.json(keys::PINNED))
-    }
-
-    pub fn or_default(&mut self, field: &str, given: Option<&str>, default: &str) -> String {
-        match given {
-            Some(given) => given.to_owned(),
-            None => self.0.entry(field.to_owned()).or_insert_with(|| default.to_owned()).clone(),
-        }
-    }
-}
 
 pub(crate) struct Site {
     pub spec: AzureManagedControlPlaneSpec,
@@ -113,27 +97,8 @@ impl Site {
     }
 }
 
-pub(crate) fn credential_name(seen: &Observed) -> String {
-    format!("{}-aso-secret", seen.cluster_name())
-}
-
 pub(crate) fn wants_adoption(object: &Object) -> bool {
     object.annotation(keys::ADOPT) == Some("true")
-}
-
-pub(crate) fn subscription(
-    given: Option<&str>,
-    pins: &mut Pins,
-    settings: &Settings,
-) -> Result<String, Problem> {
-    const FIELD: &str = "spec.subscriptionID";
-    let default = settings.default_subscription.as_deref().unwrap_or_default();
-    let subscription = pins.or_default(FIELD, given, default);
-    if subscription.is_empty() {
-        let remedy = "is not set; set it, or give capaso the variable AZURE_SUBSCRIPTION_ID";
-        return Err(Problem::invalid(FIELD, remedy));
-    }
-    segment(FIELD, &subscription).map(str::to_owned)
 }
 
 /// For a managed cluster that is not of our making, its pools' subnet, which may be empty.

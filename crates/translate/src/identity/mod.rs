@@ -1,12 +1,14 @@
 //! From an AzureClusterIdentity to the credential Secret that ASO reads.
 
 mod cloud;
+mod credential;
 mod namespaces;
 
 use capaso_api::{AzureClusterIdentitySpec, ObjectReference};
 use capaso_plan::{Content, Key, Kind, Observed, Problem, Secret, SecretData};
 pub(crate) use cloud::Cloud;
 pub use cloud::resource_manager_of;
+pub(crate) use credential::{HELD_KINDS, credential_name, hold_finalizer, subscription};
 
 use crate::fields::text;
 use crate::names::is_object_name;

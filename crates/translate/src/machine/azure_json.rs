@@ -11,8 +11,8 @@ use serde_json::{Map, Value, json};
 use super::home::{Ground, Home};
 use super::vm::{given_id, resource};
 use crate::cluster::Site;
-use crate::control_plane::site::Pins;
 use crate::fields;
+use crate::pins::Pins;
 
 const CONDITION: &str = "CloudProviderConfigReady";
 const KEYS: [&str; 3] = ["azure.json", "control-plane-azure.json", "worker-node-azure.json"];

@@ -8,9 +8,8 @@ use serde_json::Value;
 
 use crate::aks_node::Aks;
 use crate::cluster::{self, Role, Site};
-use crate::control_plane::site::credential_name;
 use crate::fields::text;
-use crate::identity::{Cloud, Identity};
+use crate::identity::{Cloud, Identity, credential_name};
 use crate::names::segment;
 use crate::tags::Tags;
 use crate::{Settings, kinds};
@@ -25,6 +24,8 @@ pub(crate) struct Home<'a> {
     pub cloud: &'static str,
     pub tags: Tags,
     pub ground: Ground,
+    /// Whether the object that its network belongs to is being deleted.
+    is_going: bool,
 }
 
 pub(crate) enum Ground {
@@ -46,6 +47,7 @@ impl<'a> Home<'a> {
                 location: aks.azures.location.clone(),
                 cloud: Cloud::named(aks.environment.as_deref())?.name,
                 tags: aks.tags.clone(),
+                is_going: aks.is_going,
                 ground: Ground::Aks(Box::new(aks)),
             });
         };
@@ -67,6 +69,7 @@ impl<'a> Home<'a> {
             location: site.spec.location.clone(),
             cloud: site.cloud.name,
             tags: site.spec.additional_tags.clone(),
+            is_going: object.meta.deleting,
             ground: Ground::SelfManaged { site: Box::new(site), provisioned, external },
         })
     }
@@ -85,6 +88,10 @@ impl<'a> Home<'a> {
 
     pub fn check_provisioned(&self) -> Result<(), Problem> {
         match self.ground {
+            // Its status still says that it is ready.
+            _ if self.is_going => {
+                Err(waiting_for_cluster("the cluster's network is being deleted"))
+            }
             Ground::SelfManaged { provisioned: false, .. } => {
                 Err(waiting_for_cluster("waiting for the cluster's network"))
             }

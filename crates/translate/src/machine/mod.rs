@@ -33,8 +33,8 @@ use jiff::SignedDuration;
 
 use self::home::Home;
 use self::vm::Order;
-use crate::control_plane::hold_finalizer;
 use crate::fields::text;
+use crate::identity::hold_finalizer;
 use crate::{Settings, kinds, ssh};
 
 const FINALIZER: &str = "azuremachine.infrastructure.cluster.x-k8s.io";

@@ -7,8 +7,8 @@ use capaso_plan::{Claim, Entry, Kind, Problem};
 use serde_json::json;
 
 use super::vm::{Vm, link, resource};
-use crate::control_plane::site::Pins;
 use crate::kinds;
+use crate::pins::Pins;
 
 const PORT: &str = "sshPort";
 

@@ -16,9 +16,9 @@ use super::{
     ssh_rule, virtual_machine,
 };
 use crate::cluster::public_ip;
-use crate::control_plane::check_distinct;
-use crate::control_plane::site::Pins;
+use crate::limits::check_distinct;
 use crate::names::{normalize, segment};
+use crate::pins::Pins;
 use crate::tags::{self, Tags};
 
 /// What is asked for, by an AzureMachine or by a pool.

@@ -7,9 +7,11 @@ use capaso_plan::{Entry, Observed, Problem};
 use serde_json::{Value, json};
 
 use crate::aks::Pool;
-use crate::control_plane::site::{Pins, Site, credential_name};
+use crate::control_plane::site::Site;
 use crate::fields::{text, without_empty_text};
+use crate::identity::credential_name;
 use crate::names;
+use crate::pins::Pins;
 
 pub(super) const CONDITION: &str = "AgentPoolsReady";
 

@@ -11,9 +11,10 @@ use capaso_plan::{Child, Entry, Kind, Object, Observed, Plan, Problem, Provider,
 use serde_json::Value;
 
 use crate::aks::{self, Pool, inline, nodes, scale};
-use crate::control_plane::site::{Pins, Site};
+use crate::control_plane::site::Site;
 use crate::identity::Identity;
-use crate::{Settings, existing, fields, kinds, patch, removed};
+use crate::pins::Pins;
+use crate::{Settings, existing, fields, kinds, limits, patch, removed};
 
 /// CAPZ puts AzureCluster's finalizer on its pools.
 pub(crate) const FINALIZER: &str = "azurecluster.infrastructure.cluster.x-k8s.io";
@@ -78,6 +79,7 @@ impl Provider for MachinePool {
             removed::turn_off(&mut entry, child);
         }
         scale::settle_count(&mut entry, &pool, child.is_some_and(Child::exists));
+        limits::hold_refused(&seen.owner, std::slice::from_mut(&mut entry));
         if let Err(why) = Identity::allowed(seen, &site.spec.identity_ref) {
             entry.hold(why);
         }
@@ -108,6 +110,7 @@ pub(crate) fn first_spec(seen: &Observed, site: &Site, pool: &Pool) -> Result<En
     let mut entry = agent_pool::entry(seen, site, pool, &spec, &mut Pins::of(&pool.object))?;
     patch::apply(PATCHES, &spec.aso_managed_clusters_agent_pool_patches, &mut entry)?;
     scale::settle_count(&mut entry, pool, false);
+    limits::check(&pool.object, &entry)?;
     Ok(entry)
 }
 

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::model::{self, Model};
 use crate::aks::{kubeconfig, nodes::POOL_LABEL};
-use crate::control_plane::hold_finalizer;
 use crate::fields::text;
+use crate::identity::hold_finalizer;
 use crate::machine::home::Home;
 use crate::machine::vm::{self, Order};
 use crate::machine::{self, image};

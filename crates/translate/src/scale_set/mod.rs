@@ -23,10 +23,10 @@ use self::model::Model;
 use self::rollout::{MOST_MACHINES, Member, Wish};
 use self::roster::Instance;
 use crate::aks::Pool as Pair;
-use crate::control_plane::hold_finalizer;
-use crate::control_plane::site::Pins;
+use crate::identity::hold_finalizer;
 use crate::machine::home::Home;
 use crate::machine::{self, azure_json, capacity, extension};
+use crate::pins::Pins;
 use crate::{Settings, kinds, ssh};
 
 /// CAPZ's, though it is Cluster API's own name.

@@ -17,10 +17,10 @@ use capaso_plan::{Object, Problem};
 pub(crate) use self::load_balancers::{Address, FROZEN_COUNT, LoadBalancer};
 pub(crate) use self::subnets::{Role, Subnet};
 use crate::Settings;
-use crate::control_plane::site::{Pins, subscription};
 use crate::fields::text;
-use crate::identity::Cloud;
+use crate::identity::{Cloud, subscription};
 use crate::names::segment;
+use crate::pins::Pins;
 
 /// The pin of the failure domains, joined by commas.
 pub const ZONES: &str = "status.failureDomains";
