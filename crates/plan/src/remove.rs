@@ -54,10 +54,13 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
 
     let skipping = live == Policy::Skip || blocked;
     let due = !matches!(turn, Turn::After(_));
-    if allowed == Policy::Manage && skipping && due {
+    let is_claimed = object.has_finalizer(capaso_aso::FINALIZER);
+    // A declared object that ASO has sent nothing for. ASO may never take it up: what it waits for can have gone too.
+    let is_unsent = !is_claimed && !object.meta.annotations.has(keys::ARM_ID);
+    if allowed == Policy::Manage && skipping && due && !is_unsent {
         // ASO deletes only under `manage`, but would PUT first and so bring back a resource that
         // has gone. With its credential blocked it can do neither, until the deletion has begun.
-        if !object.has_finalizer(capaso_aso::FINALIZER) {
+        if !is_claimed {
             let state =
                 stuck(seen, child).map_or_else(|| waiting("waiting for ASO to take it up"), Err);
             return Step::none(state);

@@ -37,6 +37,15 @@ fn what_was_mended_stays_mended() {
         (Family::AsoNative, Setting::Alone, 0, vec![Rounds(99), Delete(0, 2), Rounds(20)]),
         // An ASO object is edited by hand, and moved before that is undone.
         (Family::SelfManaged, Setting::Alone, 0, vec![Rounds(78), EditChild(13), Move(6)]),
+        // An AzureCluster is deleted just as it gets ready for its first machine.
+        (Family::SelfManaged, Setting::Neighbours, 0, vec![Rounds(44), Delete(1, 237)]),
+        // A declared network and its subnet are paused before ASO has seen them, and then removed.
+        (
+            Family::AsoNative,
+            Setting::Alone,
+            8,
+            vec![Rounds(1), Pause(1, true), Rounds(1), Toggle(1, 105)],
+        ),
     ];
     for (family, setting, options, steps) in histories {
         let history = History { family, setting, options, steps };
