@@ -8,6 +8,8 @@ mod demo;
 mod generate;
 mod lint;
 mod release;
+mod smoke;
+mod soak;
 mod stand_in;
 mod test;
 
@@ -34,6 +36,10 @@ enum Task {
     Bench(bench::Options),
     /// Build the clusterctl repository and the image
     Release(release::Options),
+    /// Search for lost resources and panics, for longer than the tests do
+    Soak(soak::Options),
+    /// Create, scale, pause and delete an AKS cluster from any management cluster. This costs money
+    Smoke(smoke::Options),
 }
 
 fn main() -> ExitCode {
@@ -45,6 +51,8 @@ fn main() -> ExitCode {
         Task::Bed(options) => bed::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Release(options) => release::run(&options),
+        Task::Soak(options) => soak::run(&options),
+        Task::Smoke(options) => smoke::run(&options),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

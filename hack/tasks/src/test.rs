@@ -1,5 +1,6 @@
 //! `cargo xtask test`: every test, in the order that wastes the least time on a new machine.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread::{self, JoinHandle};
@@ -27,16 +28,32 @@ pub struct Options {
 }
 
 pub fn run(Options { capz_manager, capz_source, filter }: &Options) -> Result<()> {
-    let mut capz = Vec::new();
+    let mut capz: Vec<(&str, OsString)> = Vec::new();
     for (name, path) in [("CAPASO_CAPZ_MANAGER", capz_manager), ("CAPASO_CAPZ_SOURCE", capz_source)]
     {
         if let Some(path) = path {
             capz.push((
                 name,
-                path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?,
+                path.canonicalize()
+                    .with_context(|| format!("cannot find {}", path.display()))?
+                    .into(),
             ));
         }
     }
+    run_tests(filter, &capz)?;
+    if capz.is_empty() && filter.is_empty() {
+        eprintln!("Skipped the scenarios with the real CAPZ: no --capz-manager and --capz-source");
+    }
+    Ok(())
+}
+
+/// Runs some tests with more environment.
+pub fn run_with(filter: &[&str], variables: &[(&str, &str)]) -> Result<()> {
+    let filter: Vec<String> = filter.iter().map(|it| (*it).to_owned()).collect();
+    run_tests(&filter, &variables.iter().map(|(name, it)| (*name, it.into())).collect::<Vec<_>>())
+}
+
+fn run_tests(filter: &[String], variables: &[(&str, OsString)]) -> Result<()> {
     let fetching = fetch_tools();
 
     let (mut quick, mut on_the_bed) = (Vec::new(), Vec::new());
@@ -53,7 +70,7 @@ pub fn run(Options { capz_manager, capz_source, filter }: &Options) -> Result<()
     let mut failed = Vec::new();
     let mut attempt = |name: &str, command: &mut Command| {
         eprintln!("Testing {name}");
-        if let Err(error) = cargo::run(command) {
+        if let Err(error) = cargo::run(command.envs(variables.iter().cloned())) {
             eprintln!("{name}: {error:#}");
             failed.push(name.to_owned());
         }
@@ -79,13 +96,9 @@ pub fn run(Options { capz_manager, capz_source, filter }: &Options) -> Result<()
                 command(test)
                     .args(filter)
                     .env("CAPASO_BIN", &capaso)
-                    .envs(capz.clone())
                     .env("RUST_TEST_THREADS", &threads),
             );
         }
-    }
-    if capz.is_empty() && filter.is_empty() {
-        eprintln!("Skipped the scenarios with the real CAPZ: no --capz-manager and --capz-source");
     }
     ensure!(failed.is_empty(), "tests failed in: {}", failed.join(", "));
     Ok(())

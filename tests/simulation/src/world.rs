@@ -43,6 +43,18 @@ pub struct Tally {
     pub faults: u64,
 }
 
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.steps += other.steps;
+        self.passes += other.passes;
+        self.writes += other.writes;
+        self.calls += other.calls;
+        self.crashes += other.crashes;
+        self.moves += other.moves;
+        self.faults += other.faults;
+    }
+}
+
 pub struct World {
     pub server: Server,
     pub azure: Azure,

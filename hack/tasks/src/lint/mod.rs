@@ -17,6 +17,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("shellcheck", shellcheck),
     ("pure", boundaries::pure_crates),
     ("sdk", boundaries::azure_sdk),
+    ("deny", deny),
     ("generated", generated),
     ("clippy", clippy),
 ];
@@ -54,9 +55,23 @@ fn clippy() -> Result<()> {
         "clippy",
         "--workspace",
         "--all-targets",
+        "--features=capaso-fuzz/libfuzzer",
         "--",
         "-D",
         "warnings",
+    ]))
+}
+
+fn deny() -> Result<()> {
+    let installed = Command::new("cargo-deny").arg("--version").output().is_ok();
+    ensure!(installed, "cargo-deny is missing; run `cargo install --locked cargo-deny`");
+    cargo::run(&mut cargo::command(&[
+        "deny",
+        "--workspace",
+        "--locked",
+        "check",
+        "licenses",
+        "sources",
     ]))
 }
 

@@ -62,6 +62,26 @@ async fn a_controller_that_is_killed_again_and_again_gets_there_all_the_same() {
 }
 
 #[tokio::test]
+async fn no_metric_of_a_release_disappears() {
+    let world = World::start().await;
+    Manifest::new(&world).apply(&world).await;
+    world.until_ready("ResourceGroup", "aks").await;
+    let metrics = world.controller().metrics().await.unwrap();
+    for release in std::fs::read_dir(capaso_bed::repository().join("tests/released")).unwrap() {
+        let released =
+            std::fs::read_to_string(release.unwrap().path().join("metrics.txt")).unwrap();
+        for line in released.lines() {
+            let (name, labels) = line.split_once(' ').unwrap_or((line, ""));
+            let is_sample = |it: &str| {
+                it.split(['{', ' ']).next() == Some(name)
+                    && labels.split_whitespace().all(|label| it.contains(&format!("{label}=")))
+            };
+            assert!(metrics.lines().any(is_sample), "{line} is not in\n{metrics}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_watch_filter_leaves_other_objects_alone() {
     let world =
         World::with(Setup { flags: vec!["--watch-filter=ours".into()], ..Setup::default() }).await;

@@ -89,13 +89,11 @@ async fn a_self_managed_history_ends_as_in_the_model() {
     agrees_with_the_model(Family::SelfManaged).await;
 }
 
-/// Writes `tests/simulation/tests/stored/<version>`, from which later versions have to start.
+/// Writes `tests/released/<version>`, from which later versions have to start.
 #[tokio::test]
 #[ignore = "it is run once for each release"]
 async fn record_what_this_version_stores() {
-    let folder = capaso_bed::repository()
-        .join("tests/simulation/tests/stored")
-        .join(env!("CARGO_PKG_VERSION"));
+    let folder = capaso_bed::repository().join("tests/released").join(env!("CARGO_PKG_VERSION"));
     std::fs::create_dir_all(&folder).unwrap();
     let record = async |family: Family, name: &str| {
         let world = World::start().await;
