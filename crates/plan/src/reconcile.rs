@@ -227,6 +227,12 @@ fn delete<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<
     if let Some(looking) = look_before_deleting(provider, seen) {
         return looking;
     }
+    // It has not run since a pause, and a move would copy it without its deletion.
+    if !seen.children.is_empty() && !seen.owner.meta.annotations.has(keys::BLOCK_MOVE) {
+        let mut owner = Edit::of(&seen.owner);
+        owner.annotate(keys::BLOCK_MOVE, Some("true"));
+        return (Pass { writes: owner.finish().into_iter().collect(), ..Pass::default() }, None);
+    }
     let teardown = provider.teardown(seen);
     let (children, events, state) = remove::teardown(seen, &teardown);
     if let Err(problem) = state {

@@ -46,6 +46,21 @@ fn what_was_mended_stays_mended() {
             8,
             vec![Rounds(1), Pause(1, true), Rounds(1), Toggle(1, 105)],
         ),
+        // The last system pool is deleted just after a move, and the cluster is then paused.
+        (
+            Family::AsoNative,
+            Setting::Alone,
+            0,
+            vec![
+                Rounds(29),
+                Move(6),
+                Delete(1, 65),
+                Work(59, 2),
+                Rounds(6),
+                Pause(0, true),
+                Rounds(4),
+            ],
+        ),
     ];
     for (family, setting, options, steps) in histories {
         let history = History { family, setting, options, steps };

@@ -171,6 +171,12 @@ fn leave(seen: &Observed, cluster: &Child) -> Teardown {
         .find(|it| !it.is_empty());
     let mode =
         mode.or_else(|| listed.agent_pool_profiles.iter().find(is_ours).map(|it| it.mode.clone()));
+    // After a move neither has a status for a while.
+    let unread = seen.children.iter().filter(|it| it.is_owned() && it.outcome == Outcome::Pending);
+    let mode = mode.or_else(|| {
+        let mut asked = unread.filter(|_| !cluster.exists()).map(|it| it.live_spec());
+        asked.find_map(|it| it["mode"].as_str().map(str::to_owned))
+    });
     let last = (mode.as_deref() == Some("System") || inline.is_some_and(is_system))
         && !has_other_system_pool(seen, cluster);
 

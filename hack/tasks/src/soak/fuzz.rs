@@ -24,8 +24,13 @@ pub fn run(time: Duration) -> Result<()> {
         command.arg(corpus).arg(format!("tests/fuzz/seeds/{target}")).arg("--");
         command.arg(format!("-max_total_time={}", time.as_secs() / TARGETS.len() as u64));
         command.arg(format!("-artifact_prefix={}/{target}-", folder.display()));
-        cargo::run(command.args(["-timeout=5", "-verbosity=0", "-print_final_stats=1"]))
-            .with_context(|| format!("the target {target} failed"))?;
+        cargo::run(command.args([
+            "-timeout=5",
+            "-verbosity=0",
+            "-print_funcs=0",
+            "-print_final_stats=1",
+        ]))
+        .with_context(|| format!("the target {target} failed"))?;
     }
     Ok(())
 }
