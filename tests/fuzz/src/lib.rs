@@ -1,12 +1,26 @@
 //! What each fuzz target does with its input. Each panics if a property fails, and tells whether
 //! the input was accepted.
+//!
+//! The parsers are private, and a fuzzer slows down with the size of its program. So their files are
+//! compiled here, and not their crates.
 
-mod aks;
+// `input` takes only `GROUP` from that crate, which would bring all of Kubernetes' types along.
+extern crate self as capaso_api;
 
-use capaso::input::Options;
+mod aks_node;
+#[allow(dead_code)]
+#[path = "../../../crates/translate/src/fields.rs"]
+mod fields;
+#[allow(dead_code, unused_imports)]
+#[path = "../../../crates/capaso/src/input/mod.rs"]
+mod input;
+
 use capaso_aso::ArmId;
 
-pub use crate::aks::{bootstrap_data, kubeconfig};
+pub use crate::aks_node::{bootstrap_data, kubeconfig};
+use crate::input::Options;
+
+const GROUP: &str = "infrastructure.cluster.x-k8s.io";
 
 /// An ID that is accepted leads only to itself and its parents, and nothing panics on any other.
 pub fn arm_id(data: &[u8]) -> bool {

@@ -48,8 +48,7 @@ fn deep_nesting_and_many_aliases_are_refused() {
         {
             let accepted = target(seed.replace("'spare'", value).as_bytes());
             let is_too_much = seed.contains("'spare'") && value.starts_with(&"[".repeat(1900));
-            // A kubeconfig is passed on even if nothing can be read from it.
-            assert!(!(accepted && is_too_much) || name == "kubeconfig", "{name}");
+            assert!(!(accepted && is_too_much), "{name}");
         }
     }
 }

@@ -71,6 +71,22 @@ fn what_was_mended_stays_mended() {
 }
 
 #[test]
+fn the_last_system_pool_is_known_as_that_just_after_a_move() {
+    let mut world =
+        History { family: Family::AsoNative, setting: Setting::Alone, options: 0, steps: vec![] }
+            .world();
+    for step in
+        [Step::Rounds(99), Step::Move(6), Step::Delete(0, 65), Step::Work(59, 2), Step::Rounds(20)]
+    {
+        world.take(step).unwrap();
+    }
+    let mut pools =
+        world.server.iter().filter(|(key, _)| key.kind.name == "AzureASOManagedMachinePool");
+    assert_eq!(condition(pools.next().unwrap().1, "Ready")["reason"], "LastSystemPool");
+    assert!(world.azure.journal("").iter().all(|it| it.method != "DELETE"));
+}
+
+#[test]
 fn a_seed_always_gives_the_same_run() {
     for seed in 0..3 {
         assert_eq!(History::of(seed).trace(), History::of(seed).trace());

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use capaso_plan::{Kind, Observed, Problem};
+use capaso_plan::Problem;
 use flate2::read::GzDecoder;
 use percent_encoding::percent_decode;
 use serde_json::Value;
@@ -28,12 +28,8 @@ const SHORTEST: usize = 12;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 const AKS_USERS: [&str; 2] = ["clusterAdmin_", "clusterUser_"];
 
-pub(super) fn check_absent(seen: &Observed, data: &[u8]) -> Result<(), Problem> {
-    let names = ["kubeconfig", "aso-kubeconfig"].map(|it| format!("{}-{it}", seen.cluster_name()));
-    let secrets =
-        names.iter().filter_map(|name| seen.view.secret(&Kind::SECRET.key(seen.namespace(), name)));
-    let credentials: Vec<Vec<u8>> =
-        secrets.flat_map(|it| it.get("value").map(|it| credentials(it))).flatten().collect();
+pub(super) fn check_absent(kubeconfigs: &[&[u8]], data: &[u8]) -> Result<(), Problem> {
+    let credentials: Vec<Vec<u8>> = kubeconfigs.iter().flat_map(|it| credentials(it)).collect();
     let mut allowance = MOST_UNPACKED;
     if holds(data, &credentials, DEEPEST, &mut allowance) {
         return Err(refusal(

@@ -137,7 +137,13 @@ impl Aks {
         plan: &mut Plan,
     ) -> Result<Joining, Problem> {
         self.check_supported()?;
-        admin_credential::check_absent(seen, data)?;
+        let secrets = ["kubeconfig", "aso-kubeconfig"].map(|suffix| {
+            let name = format!("{}-{suffix}", seen.cluster_name());
+            seen.view.secret(&Kind::SECRET.key(seen.namespace(), &name))
+        });
+        let kubeconfigs =
+            secrets.iter().flatten().filter_map(|it| Some(it.get("value")?.as_slice()));
+        admin_credential::check_absent(&kubeconfigs.collect::<Vec<_>>(), data)?;
         let mut data = UserData::parse(data)?;
         let mut configuration = data.join_configuration()?;
 

@@ -19,8 +19,19 @@ pub fn run(time: Duration) -> Result<()> {
         let mut command = cargo::command(&["fuzz", "run", "--fuzz-dir", "tests/fuzz", target]);
         // There is no unsafe code for a sanitizer to watch, and without one stable Rust will do.
         command
-            .args(["--features", "libfuzzer", "--sanitizer", "none", "--dev", "--target-dir"])
+            .args([
+                "--features",
+                "libfuzzer",
+                "--sanitizer",
+                "none",
+                "--codegen-units",
+                "16",
+                "--target-dir",
+            ])
             .arg(&folder);
+        // A panic is to show where it came from.
+        command
+            .envs([("CARGO_PROFILE_RELEASE_LTO", "off"), ("CARGO_PROFILE_RELEASE_STRIP", "none")]);
         command.arg(corpus).arg(format!("tests/fuzz/seeds/{target}")).arg("--");
         command.arg(format!("-max_total_time={}", time.as_secs() / TARGETS.len() as u64));
         command.arg(format!("-artifact_prefix={}/{target}-", folder.display()));
