@@ -48,11 +48,9 @@ impl World {
         self.controller.lagging.clear();
         (0..self.users.len()).for_each(|at| self.set_paused(at, false));
         self.settle()?;
-        // One to notice a machine that has gone, and one to lose patience with it.
-        for _ in (0..2).filter({
-            let faults = self.tally.faults;
-            move |_| faults > 0
-        }) {
+        // An hour to notice a machine that has gone, and one to lose patience with it.
+        let hours = if self.tally.faults > 0 { 2 } else { 0 };
+        for _ in 0..hours {
             self.take(Step::Hour)?;
             self.settle()?;
             self.replace_failed_machines();

@@ -87,7 +87,7 @@ impl World {
             Step::Fail(child, how) => self.fail(child, how),
             Step::Heal => self.faults.clear(),
             Step::Vanish(child) => {
-                if let Some(id) = self.resource(child, |key, it| is_leaf_of_ours(key, it)) {
+                if let Some(id) = self.resource(child, is_leaf_of_ours) {
                     self.azure.remove(&id);
                     self.users.iter_mut().for_each(|user| user.release_pool_machines());
                     self.look_at_nodes();

@@ -195,7 +195,7 @@ impl Attempt<'_> {
         body: Option<Value>,
         poller: &str,
     ) -> Result<(), NotReady> {
-        let doomed = (method == Method::DELETE).then(|| self.azure.ids(id)).unwrap_or_default();
+        let doomed = if method == Method::DELETE { self.azure.ids(id) } else { Vec::new() };
         let answer = self.call(method.clone(), id, body);
         let cluster = text(&self.object["metadata"]["labels"][CLUSTER_NAME]).to_owned();
         let is_accepted = answer.status < 300;
