@@ -218,6 +218,30 @@ fn any_machine_pool() {
 }
 
 #[test]
+fn a_limit_shows_while_the_cluster_waits_for_something_else() {
+    let cases = [
+        ("network-minimal", AZURE_CLUSTER, json!({"resourceGroup": "a".repeat(91)})),
+        (
+            "network-minimal",
+            AZURE_CLUSTER,
+            json!({"extendedLocation": {"name": "", "type": "EdgeZone"}}),
+        ),
+        (
+            "minimal",
+            CONTROL_PLANE,
+            json!({"identityRef": {"name": "absent"}, "kubeletUserAssignedIdentity": "a"}),
+        ),
+    ];
+    for (fixture, kind, spec) in cases {
+        assert_eq!(
+            check(&Fixture::load(fixture).with(kind, spec.clone()), kind),
+            Ok(false),
+            "{spec}"
+        );
+    }
+}
+
+#[test]
 fn tags_and_labels_stay_text() {
     let places = [
         ("minimal", CONTROL_PLANE, "additionalTags", "ManagedCluster", "tags"),

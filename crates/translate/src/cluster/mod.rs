@@ -120,6 +120,7 @@ impl Provider for Cluster {
             }
         }
 
+        limits::hold_refused(&seen.owner, &mut draft.entries);
         let whole = status::report(&draft, ports, &mut plan);
         let identity = signed_in.as_ref().map(drop).map_err(Problem::clone);
         plan.conditions.push(("IdentityReady", identity.clone()));
@@ -241,7 +242,6 @@ fn resources<'a>(
     subnet::add_private_endpoints(&mut draft)?;
     bastion::add(&mut draft)?;
     check_distinct(&draft.entries)?;
-    limits::hold_refused(&seen.owner, &mut draft.entries);
     Ok(draft)
 }
 

@@ -102,7 +102,6 @@ impl Provider for ControlPlane {
         }
 
         check_distinct(&plan.entries)?;
-        limits::hold_refused(&seen.owner, &mut plan.entries);
         for entry in &mut plan.entries {
             if entry.credential.is_empty() {
                 entry.credential = credential_name(seen);
@@ -111,6 +110,7 @@ impl Provider for ControlPlane {
                 entry.intent = Intent::Hold(why.clone());
             }
         }
+        limits::hold_refused(&seen.owner, &mut plan.entries);
         let identity = identity.map(|it| it.objects(seen, &self.0)).unwrap_or_default();
         movable::report(seen, &mut plan, &[], &identity);
         plan.pins = site.pins.0;
