@@ -94,7 +94,7 @@ impl Provider for Pool {
             .clone()
             .or_else(|why| if is_new && why.reason == "Creating" { Ok(()) } else { Err(why) });
         let can_go_on = placed.and_then(|()| check_inputs(seen, &pair, &model));
-        plan.pins.extend(Pins::of(&seen.owner).0.remove_entry(NEXT));
+        pin_next_number(seen, &instances, &mut plan);
         if can_go_on.is_ok() {
             let step = rollout::next(&members, wish);
             let leaving = step.remove.iter().filter_map(|at| instances.get(*at)?.handle());
@@ -275,8 +275,16 @@ fn add(
             zone,
         ));
         number = number.saturating_add(1);
-        plan.pins.insert(NEXT.to_owned(), number.to_string());
     }
+}
+
+/// The pin follows the machines that exist. Were it to go ahead of them, a crash in between would
+/// skip a number each time, and make no machine.
+fn pin_next_number(seen: &Observed, instances: &[Instance], plan: &mut Plan) {
+    let pinned: Option<u64> = Pins::of(&seen.owner).0.get(NEXT).and_then(|it| it.parse().ok());
+    let ours = instances.iter().filter(|it| it.model().is_some());
+    let next = ours.filter_map(|it| Some(roster::number(&it.name)? + 1)).chain(pinned).max();
+    plan.pins.extend(next.map(|it| (NEXT.to_owned(), it.to_string())));
 }
 
 pub(crate) fn check(spec: &AzureMachinePoolSpec) -> Result<(), Problem> {
