@@ -10,10 +10,10 @@ use flate2::write::GzEncoder;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::management::{Snapshot, cluster_of, is_aso, text};
+use crate::kubernetes::EVENT;
+use crate::management::Snapshot;
+use crate::manifest::{cluster_of, is_aso, text};
 use crate::mask::Masker;
-
-pub const EVENT: Kind = Kind::of("", "Event");
 
 /// Files by path. Nothing is scrubbed before all is there, since any file may tell of a secret that
 /// another quotes.
@@ -92,7 +92,7 @@ impl Archive {
             self.texts.iter().map(|(path, text)| (path, self.masker.text(text))).collect();
         for (path, object) in &mut self.objects {
             self.masker.strings(object);
-            files.insert(path, crate::command::yaml(object)?);
+            files.insert(path, crate::output::yaml(object)?);
         }
 
         let mut tar = tar::Builder::new(GzEncoder::new(sink, Compression::default()));

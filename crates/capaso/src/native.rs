@@ -6,10 +6,9 @@ use capaso_aso::kind::AsoKind;
 use capaso_plan::{Key, Kind, keys};
 use serde_json::{Value, json};
 
-use crate::management::text;
+use crate::cluster_api;
+use crate::manifest::text;
 use crate::rehearsal::UNKNOWN;
-
-pub const CAPI_VERSION: &str = "cluster.x-k8s.io/v1beta2";
 
 /// The keys of a credential Secret that may be in Git.
 const PUBLIC_KEYS: [&str; 5] = [
@@ -22,8 +21,11 @@ const PUBLIC_KEYS: [&str; 5] = [
 
 /// An object of capaso's or of Cluster API's.
 pub fn object(key: &Key, spec: Value) -> Value {
-    let version =
-        if key.kind.group == capaso_api::GROUP { capaso_api::API_VERSION } else { CAPI_VERSION };
+    let version = if key.kind.group == capaso_api::GROUP {
+        capaso_api::API_VERSION
+    } else {
+        cluster_api::API_VERSION
+    };
     let metadata = json!({"namespace": key.namespace, "name": key.name});
     json!({"apiVersion": version, "kind": key.kind.name, "metadata": metadata, "spec": spec})
 }
@@ -62,6 +64,6 @@ pub fn public_credential(key: &Key, data: &Value) -> Option<Value> {
 
 /// A file of manifests.
 pub fn file<'a>(objects: impl IntoIterator<Item = &'a Value>) -> Result<String> {
-    let documents: Result<Vec<String>> = objects.into_iter().map(crate::command::yaml).collect();
+    let documents: Result<Vec<String>> = objects.into_iter().map(crate::output::yaml).collect();
     Ok(documents?.join("---\n"))
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use capaso_engine::KnownKind;
 use kube::Client;
 
-pub(crate) const OLDEST_KUBERNETES: (u32, u32) = (1, 31);
+use crate::kubernetes::{OLDEST_VERSION, version_numbers};
 
 /// A client for a management cluster that is new enough and serves `kinds`.
 pub async fn connect(
@@ -22,10 +22,8 @@ pub async fn connect(
 
 /// Fails for a version, such as `v1.30.2`, that is too old.
 pub(crate) fn check_kubernetes(version: &str) -> Result<()> {
-    let mut numbers =
-        version.trim_start_matches('v').split('.').map_while(|it| it.parse::<u32>().ok());
-    if numbers.next().zip(numbers.next()).is_some_and(|it| it < OLDEST_KUBERNETES) {
-        let (major, minor) = OLDEST_KUBERNETES;
+    if version_numbers(version).is_some_and(|it| it < OLDEST_VERSION) {
+        let (major, minor) = OLDEST_VERSION;
         bail!("Kubernetes {version} is too old; capaso needs {major}.{minor} or later");
     }
     Ok(())

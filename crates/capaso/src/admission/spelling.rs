@@ -32,7 +32,7 @@ pub fn check_kind(object: &Value) -> Vec<Finding> {
     let group = api_version.split('/').next().unwrap_or_default();
     let groups = [
         (capaso_api::GROUP, &capaso_api::KINDS[..], capaso_api::API_VERSION),
-        (CORE_GROUP, &CORE_KINDS[..], "cluster.x-k8s.io/v1beta2"),
+        (CORE_GROUP, &CORE_KINDS[..], crate::cluster_api::API_VERSION),
     ];
     let finding = |(right_group, kinds, right_version): (&str, &[&str], &str)| {
         // Other projects have a Cluster too, and none has one of capaso's kinds.

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use super::manifests::{around, declared, version};
 use super::probe::Found;
 use super::{Wish, settings};
-use crate::management::{is_owned_by, items, key_of, text};
+use crate::manifest::{is_owned_by, items, key_of, text};
 use crate::rehearsal::Rehearsal;
 use crate::{admission, native};
 

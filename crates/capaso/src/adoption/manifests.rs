@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::probe::Found;
 use super::{Api, Wish, settings};
-use crate::management::text;
+use crate::manifest::text;
 use crate::native;
 
 /// The kinds of the infrastructure cluster, the control plane and a pool.

@@ -19,8 +19,9 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use self::probe::Found;
+use crate::management::Snapshot;
 use crate::management::installed::Configuration;
-use crate::management::{Snapshot, condition, key_of, text};
+use crate::manifest::{condition, key_of, text};
 use crate::native;
 use crate::preview::{Action, Preview};
 use crate::rehearsal::{Rehearsal, UNKNOWN};

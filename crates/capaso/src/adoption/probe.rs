@@ -2,13 +2,13 @@
 
 use anyhow::{Result, bail};
 use capaso_aso::kind::{AGENT_POOL, AsoKind, MANAGED_CLUSTER, RESOURCE_GROUP};
-use capaso_aso::{ArmId, Outcome, Policy, Report, annotation};
+use capaso_aso::{ArmId, Outcome, Policy, annotation};
 use capaso_plan::{Key, Kind, digest};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Wish;
-use crate::management::{Snapshot, items, key_of, text};
+use crate::management::Snapshot;
+use crate::manifest::{items, key_of, outcome, text};
 use crate::native;
 use crate::procedure::{Change, Wait, Writer};
 
@@ -126,9 +126,9 @@ impl Probe<'_> {
         writer.carry_out(&Change::Await(answered)).await?;
         let mut answers = Vec::new();
         for object in objects {
-            let version = crate::management::version_of(object);
+            let version = crate::manifest::version_of(object);
             let answer = writer.get_at(&key_of(object), Some(version)).await?;
-            let id = crate::management::annotation(&answer, annotation::RESOURCE_ID);
+            let id = crate::manifest::annotation(&answer, annotation::RESOURCE_ID);
             let id = id.unwrap_or(self.wish.id.as_str());
             match outcome(&answer) {
                 Outcome::Succeeded => answers.push(answer.clone()),
@@ -168,9 +168,4 @@ impl Probe<'_> {
             test: Box::new(test),
         }
     }
-}
-
-fn outcome(object: &Value) -> Outcome {
-    let generation = object["metadata"]["generation"].as_i64().unwrap_or_default();
-    Report::deserialize(&object["status"]).unwrap_or_default().outcome(generation)
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::admission::aso_spec_schema;
 use crate::diff::{self, Field};
-use crate::management::{items, text};
+use crate::manifest::{ONLY_FOR_ASO, items, text};
 
 /// What a PUT clears if it leaves it out. AKS keeps all else.
 const CLEARED: [&str; 3] = ["tags", "nodeLabels", "nodeTaints"];
@@ -181,7 +181,7 @@ pub(super) fn changed(azures: &Value, sent: &Value) -> Vec<Field> {
     fields.retain(|Field { path, before, after }| {
         let top = path.split(['.', '[']).next().unwrap_or_default();
         match after {
-            _ if ["azureName", "operatorSpec", "owner"].contains(&top) => false,
+            _ if ONLY_FOR_ASO.contains(&top) => false,
             Value::Null => CLEARED.contains(&top),
             _ => !means_the_same(before, after),
         }

@@ -7,8 +7,9 @@ use capaso_plan::Kind;
 use serde_json::{Value, json};
 
 use super::components::{self, is_asos, is_capzs_manager, is_capzs_webhook};
-use crate::management::installed::CRD;
-use crate::management::{Snapshot, is_aso, key_of};
+use crate::kubernetes::CRD;
+use crate::management::Snapshot;
+use crate::manifest::{is_aso, key_of};
 use crate::procedure::{Change, Writer};
 use crate::{input, native};
 

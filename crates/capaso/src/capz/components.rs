@@ -6,18 +6,16 @@ use capaso_plan::{Key, Kind};
 use serde_json::Value;
 
 use super::{CAPZ, PROVIDER};
-use crate::management::installed::{CRD, DEPLOYMENT};
-use crate::management::{Api, Reach, Reader, Snapshot, items, key_of, text};
+use crate::kubernetes::{
+    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CRD, DEPLOYMENT, MUTATING, POD, POLICY, POLICY_BINDING,
+    RBAC, VALIDATING,
+};
+use crate::management::{Api, Reach, Reader, Snapshot};
+use crate::manifest::{items, key_of, text};
 use crate::procedure::{Change, Wait};
 
-const ADMISSION: &str = "admissionregistration.k8s.io";
-const RBAC: &str = "rbac.authorization.k8s.io";
-
-pub(super) const MUTATING: Kind = Kind::of(ADMISSION, "MutatingWebhookConfiguration");
-pub(super) const VALIDATING: Kind = Kind::of(ADMISSION, "ValidatingWebhookConfiguration");
 /// An entry of clusterctl's inventory.
 pub(super) const INVENTORY: Kind = Kind::of("clusterctl.cluster.x-k8s.io", "Provider");
-const POD: Kind = Kind::of("", "Pod");
 
 /// The kinds that CAPZ, ASO and capaso are installed as, in the order to create them.
 pub(super) static KINDS: [Kind; 20] = [
@@ -27,16 +25,16 @@ pub(super) static KINDS: [Kind; 20] = [
     Kind::SECRET,
     Kind::CONFIG_MAP,
     Kind::of("", "Service"),
-    Kind::of(RBAC, "ClusterRole"),
-    Kind::of(RBAC, "ClusterRoleBinding"),
+    CLUSTER_ROLE,
+    CLUSTER_ROLE_BINDING,
     Kind::of(RBAC, "Role"),
     Kind::of(RBAC, "RoleBinding"),
     Kind::of("cert-manager.io", "Issuer"),
     Kind::of("cert-manager.io", "Certificate"),
     Kind::of("networking.k8s.io", "NetworkPolicy"),
     Kind::of("policy", "PodDisruptionBudget"),
-    Kind::of(ADMISSION, "ValidatingAdmissionPolicy"),
-    Kind::of(ADMISSION, "ValidatingAdmissionPolicyBinding"),
+    POLICY,
+    POLICY_BINDING,
     DEPLOYMENT,
     MUTATING,
     VALIDATING,

@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::owners;
 use super::takeover::is_paused;
 use crate::admission;
+use crate::management::Snapshot;
 use crate::management::installed::Configuration;
-use crate::management::{Snapshot, is_deleting, items};
+use crate::manifest::{is_deleting, items};
 use crate::procedure::Change;
 
 /// The edits that give each object CAPZ's defaults. What CAPZ cannot run goes into `obstacles`.
@@ -69,7 +70,7 @@ mod tests {
     use capaso_translate::kinds;
 
     use super::*;
-    use crate::management::key_of;
+    use crate::manifest::key_of;
     use crate::procedure::Procedure;
     use crate::rehearsal::Rehearsal;
 

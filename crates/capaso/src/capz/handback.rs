@@ -9,13 +9,14 @@ use capaso_translate::capz::ASO_KINDS;
 use capaso_translate::kinds;
 use serde_json::{Value, json};
 
-use super::components::{self, INVENTORY, VALIDATING, is_asos, is_capzs_manager};
+use super::components::{self, INVENTORY, is_asos, is_capzs_manager};
 use super::takeover::{REPLICAS, replace_crd};
 use super::{CAPASO, LISTED, PROVIDER, defaults, owners};
-use crate::management::installed::{self, CRD, Configuration};
-use crate::management::{
-    Snapshot, annotation, is_aso, is_owned_by, items, key_of, owners_of, text,
-};
+use crate::installation;
+use crate::kubernetes::{CRD, VALIDATING};
+use crate::management::Snapshot;
+use crate::management::installed::{self, Configuration};
+use crate::manifest::{annotation, is_aso, is_owned_by, items, key_of, owners_of, text};
 use crate::procedure::{Change, Procedure, mark, retain};
 
 pub const STOP: &str = "Stop capaso";
@@ -67,7 +68,7 @@ pub fn plan(snapshot: &Snapshot, components: &[Value]) -> Result<Procedure> {
     let owners = owners::all(snapshot).filter_map(|(_, it)| Change::edit(it, owners::forget));
     procedure.step("Take capaso's marks off what stays", secrets(snapshot).chain(owners));
 
-    let capaso = crate::command::manifests::controller()?.into_iter().map(|it| key_of(&it));
+    let capaso = installation::controller()?.into_iter().map(|it| key_of(&it));
     let namespaces: Vec<Box<str>> = running.iter().map(|it| key_of(it).namespace).collect();
     let capaso = capaso.flat_map(|key| {
         let homes =

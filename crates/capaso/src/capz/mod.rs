@@ -7,8 +7,8 @@ pub mod backup;
 mod components;
 mod defaults;
 pub mod handback;
-mod installation;
 mod owners;
+mod successor;
 pub mod takeover;
 
 pub use self::components::Site;

@@ -5,7 +5,8 @@ use capaso_translate::capz::ZONES;
 use capaso_translate::kinds;
 use serde_json::{Map, Value, json};
 
-use crate::management::{Snapshot, annotation, items, text};
+use crate::management::Snapshot;
+use crate::manifest::{annotation, items, text};
 use crate::procedure::{mark, retain};
 
 /// The field managers of CAPZ's own updates, in its releases.

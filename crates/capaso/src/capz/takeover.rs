@@ -8,15 +8,13 @@ use capaso_translate::kinds;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::components::{
-    self, INVENTORY, MUTATING, VALIDATING, is_capzs_manager, is_capzs_webhook,
-};
-pub use super::installation::Wish;
-use super::{CAPASO, CAPZ, PROVIDER, aso, installation, owners};
-use crate::management::installed::{CRD, Configuration, DEPLOYMENT};
-use crate::management::{
-    Snapshot, annotation, cluster_of, condition, is_deleting, items, key_of, text,
-};
+use super::components::{self, INVENTORY, is_capzs_manager, is_capzs_webhook};
+pub use super::successor::Wish;
+use super::{CAPASO, CAPZ, PROVIDER, aso, owners, successor};
+use crate::kubernetes::{CRD, DEPLOYMENT, MUTATING, VALIDATING};
+use crate::management::Snapshot;
+use crate::management::installed::Configuration;
+use crate::manifest::{annotation, cluster_of, condition, is_deleting, items, key_of, text};
 use crate::preview::{self, Resource};
 use crate::procedure::{Change, Procedure, Wait, mark};
 use crate::rehearsal::Rehearsal;
@@ -49,7 +47,7 @@ pub struct Takeover {
 
 pub fn plan(snapshot: &Snapshot, wish: &Wish) -> Result<Takeover> {
     let (capz, mut procedure) = (capz(snapshot)?, Procedure::default());
-    let ours = installation::objects(wish, capz, snapshot, &mut procedure)?;
+    let ours = successor::objects(wish, capz, snapshot, &mut procedure)?;
     let (crds, rest): (Vec<_>, Vec<_>) = ours.into_iter().partition(|it| it["kind"] == *CRD.name);
     let (first, rest): (Vec<_>, Vec<_>) =
         rest.into_iter().partition(|it| it["kind"] == "Namespace");
@@ -116,7 +114,7 @@ pub fn plan(snapshot: &Snapshot, wish: &Wish) -> Result<Takeover> {
         first.into_iter().filter(is_missing).map(Change::Apply).collect();
     if snapshot.serves(&INVENTORY, "v1alpha3") {
         changes.extend(
-            Some(installation::inventory_entry(&wish.namespace))
+            Some(successor::inventory_entry(&wish.namespace))
                 .filter(is_missing)
                 .map(Change::Create),
         );

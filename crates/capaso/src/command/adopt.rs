@@ -10,9 +10,12 @@ use capaso_plan::{Key, Kind, View};
 use capaso_translate::kinds;
 
 use crate::adoption::{self, Adoption, Api, Wish, probe};
-use crate::management::installed::{Configuration, DEPLOYMENT};
-use crate::management::{Connection, Reach, Reader, key_of};
+use crate::kubernetes::{DEPLOYMENT, dns_label};
+use crate::management::installed::Configuration;
+use crate::management::{Connection, Reach, Reader};
+use crate::manifest::key_of;
 use crate::native;
+use crate::output;
 use crate::procedure::{Change, Consent, Procedure, Wait, Writer};
 
 #[derive(clap::Args)]
@@ -36,7 +39,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Api::Classic)]
     api: Api,
     /// The Cluster's name. Without it: the AKS cluster's.
-    #[arg(long, value_parser = super::manifests::namespace)]
+    #[arg(long, value_parser = dns_label)]
     name: Option<String>,
     /// Deleting the Cluster or a MachinePool leaves it in Azure.
     #[arg(long)]
@@ -114,14 +117,14 @@ async fn adopt(args: &Args) -> Result<ExitCode> {
     );
     let text = native::file(public.iter().chain(&manifests))?;
 
-    let speaks_aside = args.output.is_none();
+    let speaks_aside = output::is_stdout(args.output.as_deref());
     let mut procedure = Procedure::default();
     (procedure.notes, procedure.obstacles, procedure.speaks_aside) =
         (notes, obstacles, speaks_aside);
     let keys: Vec<Key> = manifests.iter().map(key_of).collect();
     let exists = |key: &Key| reader.snapshot.stored(key).is_some();
     for key in keys.iter().filter(|key| !exists(&wish.cluster) && exists(key)) {
-        let other = reader.snapshot.stored(key).and_then(|it| crate::management::cluster_of(it));
+        let other = reader.snapshot.stored(key).and_then(|it| crate::manifest::cluster_of(it));
         if let Some(other) = other.filter(|it| *it != wish.cluster) {
             procedure.obstacles.push(format!("{key} belongs to {other}; use another namespace"));
         }
@@ -134,7 +137,7 @@ async fn adopt(args: &Args) -> Result<ExitCode> {
         .step("Let capaso take it up", will_be_ready.then(|| Change::Await(Wait::ready(owners))));
 
     if procedure.obstacles.is_empty() {
-        super::deliver(args.output.as_deref(), &text)?;
+        output::deliver(args.output.as_deref(), text.as_bytes())?;
     }
     if let Some(code) = procedure.propose(&args.consent) {
         return Ok(code);
@@ -147,7 +150,7 @@ async fn adopt(args: &Args) -> Result<ExitCode> {
 impl Args {
     fn wish(&self, namespace: &str) -> Result<Wish> {
         let own = self.id.name().to_lowercase();
-        let is_usable = super::manifests::namespace(&own).is_ok();
+        let is_usable = dns_label(&own).is_ok();
         if self.api == Api::Classic {
             ensure!(self.identity.is_some(), "--credential: the classic API takes only --identity");
             ensure!(

@@ -1,7 +1,6 @@
 //! `capaso collect`: one archive for whoever is to find out what went wrong.
 
-use std::fs::{self, File};
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs::{self};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -11,9 +10,12 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{doctor, status};
-use crate::archive::{Archive, EVENT};
+use crate::archive::Archive;
+use crate::kubernetes::EVENT;
 use crate::management::installed::{ASO, CAPASO, Configuration, deployments, manager};
-use crate::management::{Answer, Api, Connection, Reach, Reader, Snapshot, items, key_of, text};
+use crate::management::{Answer, Api, Connection, Reach, Reader, Snapshot};
+use crate::manifest::{items, key_of, text};
+use crate::output;
 use crate::terminal::{Palette, count};
 use crate::tree;
 
@@ -56,7 +58,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         );
     }
     let namespace = super::block_on(gather(&args, &mut archive))?;
-    archive.gaps().iter().for_each(|gap| super::complain(format!("warning: {gap}")));
+    archive.gaps().iter().for_each(|gap| output::complain(format!("warning: {gap}")));
 
     let now = Timestamp::now();
     let root = format!(
@@ -66,15 +68,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     );
     let mut bytes = Vec::new();
     let files = archive.write(&root, now, &mut bytes)?;
-    if to_stdout {
-        super::write_out(&bytes)?;
-        return Ok(ExitCode::SUCCESS);
-    }
     let path = args.output.unwrap_or_else(|| format!("{root}.tar.gz").into());
-    let file = File::options().write(true).create(true).truncate(true).mode(0o600).open(&path);
-    file.and_then(|mut file| std::io::Write::write_all(&mut file, &bytes))
-        .with_context(|| format!("cannot write {}", path.display()))?;
-    super::print(&format!("{}: {}\n", path.display(), count(files, "file")))?;
+    output::deliver(Some(&path), &bytes)?;
+    if !to_stdout {
+        output::print(&format!("{}: {}\n", path.display(), count(files, "file")))?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 

@@ -8,8 +8,10 @@ use capaso_plan::Kind;
 
 use crate::conversion::files::{self, Brought};
 use crate::conversion::live;
-use crate::management::installed::{Configuration, DEPLOYMENT};
+use crate::kubernetes::DEPLOYMENT;
+use crate::management::installed::Configuration;
 use crate::management::{Connection, Reach, Reader};
+use crate::output;
 use crate::procedure::Consent;
 use crate::{input, native};
 
@@ -48,12 +50,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let documents = args.reading.read(&args.filename)?;
     let namespace = args.connection.namespace.as_deref().unwrap_or("default");
     let conversion = files::convert(&documents, namespace, &args.brought);
-    conversion.errors.iter().for_each(|why| super::complain(format!("error: {why}")));
+    conversion.errors.iter().for_each(|why| output::complain(format!("error: {why}")));
     if !conversion.errors.is_empty() {
         return Ok(ExitCode::FAILURE);
     }
-    conversion.warnings.iter().for_each(|why| super::complain(format!("warning: {why}")));
-    super::deliver(args.output.as_deref(), &native::file(&conversion.manifests)?)?;
+    conversion.warnings.iter().for_each(|why| output::complain(format!("warning: {why}")));
+    output::deliver(args.output.as_deref(), native::file(&conversion.manifests)?.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -70,9 +72,9 @@ async fn switch_over(args: &Args, cluster: &str) -> Result<ExitCode> {
         reader.complete(|it| live::plan(it, &key, &configuration)).await??;
     reader.ensure_all_was_seen(&[DEPLOYMENT])?;
 
-    procedure.speaks_aside = args.output.is_none();
+    procedure.speaks_aside = output::is_stdout(args.output.as_deref());
     if procedure.obstacles.is_empty() {
-        super::deliver(args.output.as_deref(), &native::file(&manifests)?)?;
+        output::deliver(args.output.as_deref(), native::file(&manifests)?.as_bytes())?;
     }
     if let Some(code) = procedure.propose(&args.consent) {
         return Ok(code);

@@ -6,9 +6,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::Structured;
 use crate::doctor::{self, Check, Severity};
 use crate::management::{Connection, Reach, Reader};
+use crate::output::{self, Structured};
 use crate::terminal::{Palette, Tone, count, one_line};
 
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         reader.list_clusters().await?;
         examine(&mut reader).await
     })?;
-    super::print(&match args.output {
+    output::print(&match args.output {
         Format::Text => text(&checks, Palette::of_stdout()),
         Format::Json => Structured::Json.text(&json!({"checks": checks}))?,
         Format::Yaml => Structured::Yaml.text(&json!({"checks": checks}))?,

@@ -10,6 +10,7 @@ use crate::admission::Finding;
 use crate::gates::Gates;
 use crate::input::{self, Document};
 use crate::offline::{self, Manifests, Remark, Rendering};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Files {
@@ -81,6 +82,6 @@ impl Files {
 
 /// Prints the remarks, and tells whether any is an error.
 pub fn say(remarks: &[Remark]) -> bool {
-    remarks.iter().for_each(super::complain);
+    remarks.iter().for_each(output::complain);
     remarks.iter().any(|remark| remark.is_error)
 }

@@ -8,12 +8,14 @@ use anyhow::{Result, bail};
 use capaso_plan::{Key, Kind};
 use jiff::Timestamp;
 
-use super::Structured;
 use crate::gates::Gates;
 use crate::input::{self, Document};
-use crate::management::installed::{CRD, Configuration, DEPLOYMENT};
-use crate::management::{Connection, Reach, Reader, Snapshot, is_aso, key_of};
+use crate::kubernetes::{CRD, DEPLOYMENT, dns_label};
+use crate::management::installed::Configuration;
+use crate::management::{Connection, Reach, Reader, Snapshot};
+use crate::manifest::{is_aso, key_of};
 use crate::offline::{self, Remark};
+use crate::output::{self, Structured};
 use crate::preview::print::{self, Detail};
 use crate::preview::{Level, Note, Preview};
 use crate::rehearsal::Rehearsal;
@@ -82,7 +84,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
 
     let detail = Detail { brief: args.brief, writes: args.writes };
-    super::print(&match args.output {
+    output::print(&match args.output {
         Format::Text => print::text(&preview, detail, Palette::of_stdout()),
         Format::Markdown => print::markdown(&preview, detail),
         Format::Json => Structured::Json.text(&preview)?,
@@ -216,7 +218,7 @@ impl Args {
             offline::place(&mut document.object, namespace);
             document.object = offline::as_stored(&document.object);
             let own = key_of(&document.object).namespace;
-            if !own.is_empty() && crate::command::manifests::namespace(&own).is_err() {
+            if !own.is_empty() && dns_label(&own).is_err() {
                 bail!("{document}: metadata.namespace: {own:?} is not the name of a namespace");
             }
         }

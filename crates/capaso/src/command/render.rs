@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::files::{self, Files};
 use crate::admission::{self, Finding};
 use crate::offline::{self, Remark};
+use crate::output;
 use crate::tree::mermaid;
 
 #[derive(clap::Args)]
@@ -50,14 +51,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     if texts.is_empty() {
-        super::complain("warning: the input describes no Azure resource");
+        output::complain("warning: the input describes no Azure resource");
     }
     let texts: Vec<String> = texts.into_iter().collect::<Result<_>>()?;
     let [start, between, end] = args.output.frame(texts.is_empty());
     for (index, text) in texts.iter().enumerate() {
-        super::print(&[if index == 0 { start } else { between }, text].concat())?;
+        output::print(&[if index == 0 { start } else { between }, text].concat())?;
     }
-    super::print(end)?;
+    output::print(end)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -73,7 +74,7 @@ impl Format {
     fn text(self, object: &Value) -> Result<String> {
         let mut text = match self {
             Self::Json => format!("\n{object:#}").replace('\n', "\n    "),
-            Self::Yaml | Self::Mermaid => super::yaml(object)?,
+            Self::Yaml | Self::Mermaid => output::yaml(object)?,
         };
         text.shrink_to_fit();
         Ok(text)

@@ -9,9 +9,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::Structured;
 use crate::management::installed::Configuration;
 use crate::management::{Connection, Reach, Reader, Snapshot};
+use crate::output::{self, Structured};
 use crate::terminal::Palette;
 use crate::tree::{self, Node, State, mermaid, print};
 
@@ -82,7 +82,7 @@ async fn report(args: &Args) -> Result<ExitCode> {
         if args.wait {
             bail!("{place} no Cluster to wait for");
         }
-        super::complain(format!("{place} no Cluster"));
+        output::complain(format!("{place} no Cluster"));
     }
     let Configuration { gates, settings, .. } = Configuration::assumed();
     let providers = gates.providers(&settings);
@@ -109,12 +109,12 @@ async fn report(args: &Args) -> Result<ExitCode> {
         match followed {
             Some(Ok(())) => {}
             // The API server may be restarting.
-            Some(Err(error)) => super::complain(format!("warning: {error:#}; trying again")),
+            Some(Err(error)) => output::complain(format!("warning: {error:#}; trying again")),
             None => {
                 if shown.is_none() {
                     args.show(&trees, false)?;
                 }
-                super::complain("error: the time ran out");
+                output::complain("error: the time ran out");
                 return Ok(TIMED_OUT.into());
             }
         }
@@ -172,6 +172,6 @@ impl Args {
             Format::Text | Format::Mermaid if is_repeat => "\n",
             _ => "",
         };
-        Ok(super::try_print(&format!("{before}{text}"))?)
+        Ok(output::try_print(&format!("{before}{text}"))?)
     }
 }

@@ -8,6 +8,8 @@ use anyhow::{Result, ensure};
 use super::manifests;
 use crate::capz::takeover::{self, Takeover, Wish};
 use crate::capz::{Site, backup};
+use crate::installation;
+use crate::kubernetes::dns_label;
 use crate::management::Connection;
 use crate::procedure::{Consent, Wait, Writer};
 
@@ -20,10 +22,10 @@ Examples:
   capaso takeover --image registry.example.com/capaso:v1 --backup capz-backup -- --log-json")]
 pub struct Args {
     /// The controller's image.
-    #[arg(long, default_value = manifests::DEFAULT_IMAGE, value_parser = manifests::image)]
+    #[arg(long, default_value = installation::DEFAULT_IMAGE, value_parser = manifests::image)]
     image: String,
     /// The namespace in which the controller runs.
-    #[arg(long, default_value = manifests::DEFAULT_NAMESPACE, value_parser = manifests::namespace)]
+    #[arg(long, default_value = installation::DEFAULT_NAMESPACE, value_parser = dns_label)]
     target_namespace: String,
     /// Where CAPZ's components and objects are saved. `capaso handback` needs it.
     #[arg(long, default_value = super::handback::BACKUP, value_name = "FOLDER")]

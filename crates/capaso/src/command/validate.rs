@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::files::{self, Count, Files};
 use crate::admission::{self, Finding};
 use crate::offline::{self, Manifests};
+use crate::output;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -34,7 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if files::say(&remarks) {
         return Ok(ExitCode::FAILURE);
     }
-    super::print(&format!("valid: {ours} of {all} objects are capaso's\n"))?;
+    output::print(&format!("valid: {ours} of {all} objects are capaso's\n"))?;
     Ok(ExitCode::SUCCESS)
 }
 

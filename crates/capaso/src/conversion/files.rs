@@ -11,8 +11,9 @@ use serde_json::{Value, json};
 
 use super::{credentials, for_git, of_kind, pairs, repoint, successor};
 use crate::input::Document;
+use crate::management::Snapshot;
 use crate::management::installed::{Configuration, NO_SUBSCRIPTION};
-use crate::management::{Snapshot, condition, key_of, text};
+use crate::manifest::{condition, key_of, text};
 use crate::native;
 use crate::offline::{self, Remark};
 use crate::rehearsal::{Rehearsal, UNKNOWN};

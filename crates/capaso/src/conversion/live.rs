@@ -10,8 +10,9 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Pair, children, credentials, for_git, of_kind, pairs, repoint, successor};
+use crate::management::Snapshot;
 use crate::management::installed::Configuration;
-use crate::management::{Snapshot, annotation, is_deleting, is_owned_by, items, key_of, text};
+use crate::manifest::{annotation, is_deleting, is_owned_by, items, key_of, text};
 use crate::preview;
 use crate::procedure::{Change, Procedure, Wait, lacks, mark, retain};
 use crate::rehearsal::Rehearsal;

@@ -12,7 +12,8 @@ use capaso_plan::{Key, Kind, Verdict, View, keys};
 use capaso_translate::kinds;
 use serde_json::{Value, json};
 
-use crate::management::{Snapshot, annotation, is_aso, key_of, owners_of, references, text};
+use crate::management::Snapshot;
+use crate::manifest::{annotation, is_aso, key_of, owners_of, references, text};
 use crate::native;
 
 /// Each classic kind, and what takes its place.

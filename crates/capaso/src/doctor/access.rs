@@ -3,26 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use capaso_plan::Kind;
 use serde_json::Value;
 
 use super::Severity::{Error, Warning};
 use super::versions::INSTALL;
 use super::{Finding, Patient};
-use crate::command::manifests;
-use crate::management::installed::{CAPASO, DEPLOYMENT, deployments};
-use crate::management::{items, key_of, text};
-
-const ADMISSION: &str = "admissionregistration.k8s.io";
-const RBAC: &str = "rbac.authorization.k8s.io";
-pub(super) const POLICY: Kind = Kind::of(ADMISSION, "ValidatingAdmissionPolicy");
-pub(super) const BINDING: Kind = Kind::of(ADMISSION, "ValidatingAdmissionPolicyBinding");
-pub(super) const WEBHOOKS: [Kind; 2] = [
-    Kind::of(ADMISSION, "MutatingWebhookConfiguration"),
-    Kind::of(ADMISSION, "ValidatingWebhookConfiguration"),
-];
-pub(super) const ROLE: Kind = Kind::of(RBAC, "ClusterRole");
-pub(super) const ROLE_BINDING: Kind = Kind::of(RBAC, "ClusterRoleBinding");
+use crate::installation;
+use crate::kubernetes::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, DEPLOYMENT, WEBHOOKS};
+use crate::management::installed::{CAPASO, deployments};
+use crate::manifest::{items, key_of, text};
 
 /// Whether `live` says all that `shipped` says. The API server adds defaults.
 fn holds(live: &Value, shipped: &Value) -> bool {
@@ -65,10 +54,10 @@ pub(super) fn roles(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {
             && deployment.is_none_or(|it| it["metadata"]["namespace"] == subject["namespace"])
     };
     let bindings = snapshot
-        .of_kind(&ROLE_BINDING)
+        .of_kind(&CLUSTER_ROLE_BINDING)
         .filter(|(_, it)| items(&it["subjects"]).iter().any(is_ours));
-    let roles =
-        bindings.filter_map(|(_, it)| snapshot.stored(&ROLE.key("", text(&it["roleRef"]["name"]))));
+    let roles = bindings
+        .filter_map(|(_, it)| snapshot.stored(&CLUSTER_ROLE.key("", text(&it["roleRef"]["name"]))));
     let granted: Vec<&Value> = roles
         .flat_map(|role| items(&role["rules"]))
         .filter(|it| it["resourceNames"].is_null())
@@ -85,9 +74,11 @@ pub(super) fn roles(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {
         items(&rule[field]).iter().any(|it| it == wanted || it == "*")
     };
     let mut lacking = BTreeSet::new();
-    let shipped = manifests::controller().unwrap_or_default();
-    for rule in
-        shipped.iter().filter(|it| it["kind"] == *ROLE.name).flat_map(|role| items(&role["rules"]))
+    let shipped = installation::controller().unwrap_or_default();
+    for rule in shipped
+        .iter()
+        .filter(|it| it["kind"] == *CLUSTER_ROLE.name)
+        .flat_map(|role| items(&role["rules"]))
     {
         for group in items(&rule["apiGroups"]) {
             for resource in items(&rule["resources"]) {

@@ -8,11 +8,9 @@ use serde_json::Value;
 
 use super::Severity::{self, Error, Warning};
 use super::{Finding, Patient};
+use crate::management::Snapshot;
 use crate::management::installed::{ASO, deployments};
-use crate::management::{
-    Snapshot, annotation, cluster_of, is_aso, is_deleting, items, owners_of, text,
-};
-use crate::rehearsal::Aso;
+use crate::manifest::{annotation, cluster_of, id_of, is_aso, is_deleting, items, owners_of, text};
 
 const IDENTITY_REASONS: [&str; 5] = [
     "IdentityNotFound",
@@ -172,7 +170,7 @@ pub(super) fn orphans(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {
         if snapshot.stored(&owner).is_some() || snapshot.forbidden.contains(&owner.kind) {
             return None;
         }
-        let id = Aso::id_of(object).map_or_else(|| "its resource".to_owned(), |id| id.to_string());
+        let id = id_of(object).map_or_else(|| "its resource".to_owned(), |id| id.to_string());
         let problem = format!(
             "{key} has lost its {} {}, so nothing will delete {id}",
             owner.kind.name, owner.name

@@ -10,9 +10,11 @@ use capaso_plan::Kind;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use self::access::{BINDING, POLICY, ROLE, ROLE_BINDING, WEBHOOKS};
+use crate::kubernetes::{
+    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CRD, DEPLOYMENT, POLICY, POLICY_BINDING, WEBHOOKS,
+};
 use crate::management::Snapshot;
-use crate::management::installed::{CRD, Configuration, DEPLOYMENT};
+use crate::management::installed::Configuration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,7 +57,10 @@ struct Patient<'a> {
 
 /// The kinds that are to be listed in all namespaces, besides those of clusters.
 pub fn installation_kinds() -> Vec<Kind> {
-    [CRD, DEPLOYMENT, POLICY, BINDING, ROLE, ROLE_BINDING].into_iter().chain(WEBHOOKS).collect()
+    [CRD, DEPLOYMENT, POLICY, POLICY_BINDING, CLUSTER_ROLE, CLUSTER_ROLE_BINDING]
+        .into_iter()
+        .chain(WEBHOOKS)
+        .collect()
 }
 
 /// `kubernetes` is the API server's version.
@@ -92,13 +97,13 @@ pub fn examine(snapshot: &Snapshot, kubernetes: &str, now: Timestamp) -> Vec<Che
         check(
             "policies",
             "the admission policies are in force",
-            &[POLICY, BINDING],
+            &[POLICY, POLICY_BINDING],
             &access::policies,
         ),
         check(
             "roles",
             "capaso's account may do all that it needs to",
-            &[ROLE, ROLE_BINDING],
+            &[CLUSTER_ROLE, CLUSTER_ROLE_BINDING],
             &access::roles,
         ),
         check("capz", "nothing of CAPZ's stands in the way", &WEBHOOKS, &access::capz),

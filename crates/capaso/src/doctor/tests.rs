@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Severity::{Error, Unknown, Warning};
 use super::*;
-use crate::command::manifests;
+use crate::installation;
 use crate::management::Served;
 use crate::rehearsal::example;
 
@@ -24,7 +24,7 @@ fn installation(unserved: &str) -> Snapshot {
     let asos =
         ALL.iter().map(|it| (Kind::aso(*it), format!("{}s", it.name.to_lowercase()), it.version));
     let all = ours.chain(asos).chain([(Kind::CLUSTER, "clusters".to_owned(), "v1beta2")]);
-    let mut objects = [access::POLICIES.clone(), manifests::controller().unwrap()].concat();
+    let mut objects = [access::POLICIES.clone(), installation::controller().unwrap()].concat();
     for (kind, plural, version) in all.filter(|(kind, ..)| kind.name != unserved) {
         let labels = json!({keys::LISTED: "", "cluster.x-k8s.io/v1beta2": "v1beta1"});
         let metadata = json!({"name": format!("{plural}.{}", kind.group), "labels": labels});
@@ -155,12 +155,12 @@ fn a_missing_kind_of_asos_is_an_error_once_a_cluster_needs_it() {
 #[test]
 fn a_policy_that_is_missing_unbound_or_changed() {
     let name = "capaso-azuremanagedmachinepools";
-    for kind in [POLICY, BINDING] {
+    for kind in [POLICY, POLICY_BINDING] {
         assert_finds(&without(&kind.name, name), &[("policies", Error, name, "capaso manifests")]);
     }
     let lax = json!({"spec": {"validationActions": ["Warn"]}});
     assert_finds(
-        &edited(&BINDING.name, name, lax),
+        &edited(&POLICY_BINDING.name, name, lax),
         &[("policies", Warning, name, "capaso manifests")],
     );
 }
@@ -173,7 +173,8 @@ fn a_role_that_is_unbound_or_lacks_a_verb() {
         &[("roles", Error, "no ClusterRole", "capaso manifests")],
     );
     let snapshot = installation("");
-    let rules = snapshot.stored(&ROLE.key("", "capaso")).unwrap()["rules"].as_array().unwrap();
+    let rules =
+        snapshot.stored(&CLUSTER_ROLE.key("", "capaso")).unwrap()["rules"].as_array().unwrap();
     let index = rules.iter().position(|it| it["resources"] == json!(["namespaces"])).unwrap();
     let fewer = json!([{"op": "add", "path": format!("/rules/{index}/verbs"), "value": ["list"]}]);
     assert_finds(
@@ -293,6 +294,6 @@ fn an_aso_object_without_its_owner() {
 #[test]
 fn what_may_not_be_read_is_unknown_and_not_broken() {
     let mut snapshot = without("ClusterRole", "capaso");
-    snapshot.forbidden.insert(ROLE);
+    snapshot.forbidden.insert(CLUSTER_ROLE);
     assert_finds(&snapshot, &[("roles", Unknown, "ClusterRole", "administrator")]);
 }

@@ -7,19 +7,13 @@ use serde_json::Value;
 use super::Severity::{Error, Warning};
 use super::clusters::Reported;
 use super::{Finding, Patient};
-use crate::management::installed::{ASO, CAPASO, CRD, deployments, manager};
-use crate::management::{key_of, text};
-use crate::startup::OLDEST_KUBERNETES;
+use crate::kubernetes::{CRD, OLDEST_VERSION, version_numbers};
+use crate::management::installed::{ASO, CAPASO, deployments, manager};
+use crate::manifest::{key_of, text};
 
 const OLDEST_ASO: (u32, u32) = (2, 19);
 const VERSION_LABEL: &str = "app.kubernetes.io/version";
 pub(super) const INSTALL: &str = "capaso manifests | kubectl apply --server-side -f -";
-
-/// The major and minor number of a version such as `v1.34.3-eks`.
-fn numbers(version: &str) -> Option<(u32, u32)> {
-    let mut parts = version.trim_start_matches('v').split(['.', '-', '+']).map(str::parse);
-    Some((parts.next()?.ok()?, parts.next()?.ok()?))
-}
 
 pub(super) fn versions(Patient { snapshot, kubernetes, .. }: &Patient) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -29,10 +23,10 @@ pub(super) fn versions(Patient { snapshot, kubernetes, .. }: &Patient) -> Vec<Fi
     let labelled = deployments(snapshot, ASO).chain(crds.map(|(_, crd)| &**crd));
     let aso = labelled.filter_map(|it| it["metadata"]["labels"][VERSION_LABEL].as_str()).next();
     for (name, version, (major, minor)) in
-        [("Kubernetes", Some(*kubernetes), OLDEST_KUBERNETES), ("ASO", aso, OLDEST_ASO)]
+        [("Kubernetes", Some(*kubernetes), OLDEST_VERSION), ("ASO", aso, OLDEST_ASO)]
     {
         if let Some(version) =
-            version.filter(|it| numbers(it).is_some_and(|it| it < (major, minor)))
+            version.filter(|it| version_numbers(it).is_some_and(|it| it < (major, minor)))
         {
             let remedy =
                 format!("upgrade it to {major}.{minor} or later, one minor version at a time");
@@ -95,7 +89,9 @@ pub(super) fn controllers(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {
                 .and_then(|it| it.rsplit(':').next());
             let own = env!("CARGO_PKG_VERSION");
             if let Some(tag) = tag.filter(|it| {
-                label == CAPASO && numbers(it).is_some() && it.trim_start_matches('v') != own
+                label == CAPASO
+                    && version_numbers(it).is_some()
+                    && it.trim_start_matches('v') != own
             }) {
                 let remedy = "use the command of the controller's version, or `capaso plan` may foretell another's writes";
                 findings.push(Finding::new(

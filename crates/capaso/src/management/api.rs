@@ -77,9 +77,10 @@ impl Api {
             if let Some(Value::Array(items)) = page.get_mut("items") {
                 all.append(items);
             }
-            super::text(&page["metadata"]["continue"]).clone_into(&mut cursor);
+            crate::manifest::text(&page["metadata"]["continue"]).clone_into(&mut cursor);
             if cursor.is_empty() {
-                let version = super::text(&page["metadata"]["resourceVersion"]).to_owned();
+                let version =
+                    crate::manifest::text(&page["metadata"]["resourceVersion"]).to_owned();
                 return Ok(Answer::Found((all, version)));
             }
         }

@@ -9,6 +9,7 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Client, Config};
 
 use super::Api;
+use crate::kubernetes::dns_label;
 
 const DEADLINE: Duration = Duration::from_secs(20);
 
@@ -22,7 +23,7 @@ pub struct Connection {
     #[arg(long, value_name = "NAME")]
     pub context: Option<String>,
     /// The namespace. Without it: the context's.
-    #[arg(short, long, value_parser = crate::command::manifests::namespace)]
+    #[arg(short, long, value_parser = dns_label)]
     pub namespace: Option<String>,
 }
 

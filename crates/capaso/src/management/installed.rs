@@ -1,15 +1,13 @@
 //! The controllers that run in a management cluster, and how capaso's is configured.
 
-use capaso_plan::Kind;
 use capaso_translate::Settings;
 use serde_json::Value;
 
-use super::{Snapshot, items, text};
+use super::Snapshot;
 use crate::command::run;
 use crate::gates::Gates;
-
-pub const CRD: Kind = Kind::of("apiextensions.k8s.io", "CustomResourceDefinition");
-pub const DEPLOYMENT: Kind = Kind::of("apps", "Deployment");
+use crate::kubernetes::DEPLOYMENT;
+use crate::manifest::{items, text};
 
 /// Values of the label `app.kubernetes.io/name`.
 pub const CAPASO: &str = "capaso";

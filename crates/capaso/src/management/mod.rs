@@ -9,7 +9,6 @@
 mod api;
 mod connection;
 pub mod installed;
-mod manifest;
 mod reader;
 mod served;
 mod snapshot;
@@ -18,7 +17,6 @@ mod watch;
 pub use self::api::{Answer, Api};
 pub use self::connection::Connection;
 pub(crate) use self::connection::client;
-pub use self::manifest::*;
 pub use self::reader::{Reach, Reader};
 pub use self::served::Served;
 pub use self::snapshot::{Snapshot, Want};

@@ -10,9 +10,9 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
 use super::api::JSON;
-use super::installed::CRD;
 use super::watch::Watches;
 use super::{Answer, Api, Served, Snapshot, Want};
+use crate::kubernetes::CRD;
 
 const AT_ONCE: usize = 8;
 const METADATA: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";

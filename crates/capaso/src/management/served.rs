@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 use capaso_aso::kind::is_aso_group;
 use capaso_plan::Kind;
 
-use super::{Answer, Api, items, text};
+use super::{Answer, Api};
+use crate::manifest::{items, text};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 

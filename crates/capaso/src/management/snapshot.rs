@@ -11,8 +11,9 @@ use capaso_plan::{
 };
 use serde_json::Value;
 
-use super::installed::CRD;
-use super::{Served, cluster_of, items, key_of, text, version_of};
+use super::Served;
+use crate::kubernetes::CRD;
+use crate::manifest::{cluster_of, items, key_of, text, version_of};
 use crate::rehearsal::UNKNOWN;
 
 /// Something that was looked up, and that a [`Reader`](super::Reader) may not have fetched yet.

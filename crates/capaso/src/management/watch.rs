@@ -13,7 +13,8 @@ use tokio::time::{Instant, timeout_at};
 
 use super::api::JSON;
 use super::reader::{Scope, is_metadata_only};
-use super::{Reader, Want, text};
+use super::{Reader, Want};
+use crate::manifest::text;
 
 /// Changes come in bursts, and one picture of a burst is enough.
 const GATHERING: Duration = Duration::from_millis(250);

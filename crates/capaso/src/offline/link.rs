@@ -5,7 +5,7 @@ use capaso_plan::{Key, Kind, keys};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::kinds;
+use crate::cluster_api;
 use crate::input;
 
 /// The key under which an object would be stored.
@@ -69,7 +69,8 @@ impl Link {
     pub fn apply(&self, object: &mut Value) {
         label(object, keys::CLUSTER_NAME, &json!(self.cluster));
         let Key { kind, name, .. } = &self.owner;
-        let owner = json!({"apiVersion": kinds::API_VERSION, "kind": kind.name, "name": name});
+        let owner =
+            json!({"apiVersion": cluster_api::API_VERSION, "kind": kind.name, "name": name});
         object["metadata"]["ownerReferences"] = json!([owner]);
     }
 }
@@ -91,7 +92,7 @@ pub fn links(object: &Value) -> Vec<Link> {
             vec![&spec["controlPlaneRef"], &spec["infrastructureRef"]]
         }
         kind if *kind == Kind::MACHINE_POOL => vec![&spec["template"]["spec"]["infrastructureRef"]],
-        kind if *kind == kinds::MACHINE => vec![&spec["infrastructureRef"]],
+        kind if *kind == Kind::MACHINE => vec![&spec["infrastructureRef"]],
         _ => Vec::new(),
     };
     let cluster = cluster_of(object).unwrap_or_default();
@@ -130,8 +131,8 @@ pub(super) fn merged(layers: &[&Value]) -> Value {
 pub(super) fn clone_of(template: &Value, namespace: &str, name: &str, metadata: &Value) -> Value {
     let (from, inner) = (key(template), &template["spec"]["template"]);
     let origin = json!({"annotations": {
-        kinds::CLONED_FROM_NAME: from.name,
-        kinds::CLONED_FROM_KIND: format!("{}.{}", from.kind.name, from.kind.group),
+        cluster_api::CLONED_FROM_NAME: from.name,
+        cluster_api::CLONED_FROM_KIND: format!("{}.{}", from.kind.name, from.kind.group),
     }});
     let mut metadata = merged(&[&inner["metadata"], metadata, &origin]);
     (metadata["namespace"], metadata["name"]) = (namespace.into(), name.into());

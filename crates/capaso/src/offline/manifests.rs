@@ -6,8 +6,9 @@ use capaso_plan::{Key, Kind, keys};
 use capaso_translate::catalogue;
 use serde_json::Value;
 
+use super::link;
 use super::remark::Place;
-use super::{kinds, link};
+use crate::cluster_api;
 use crate::input::Document;
 
 /// Of two objects with the same key the later counts, as with `kubectl apply`.
@@ -50,7 +51,8 @@ impl Manifests {
         let labels = &object["metadata"]["labels"];
         let cluster =
             labels[keys::CLUSTER_NAME].as_str().or(object["spec"]["clusterName"].as_str());
-        let member = kinds::member_labels(&key.kind).iter().find_map(|it| labels[it].as_str());
+        let member =
+            cluster_api::member_labels(&key.kind).iter().find_map(|it| labels[it].as_str());
         if let Some((cluster, member)) = cluster.zip(member) {
             let within = key.kind.key(&key.namespace, cluster);
             self.members.insert((within, member.to_owned()), key.name.clone());

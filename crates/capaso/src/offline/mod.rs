@@ -7,7 +7,6 @@
 //! ```
 
 mod files;
-mod kinds;
 mod link;
 mod manifests;
 mod remark;

@@ -3,8 +3,8 @@
 use capaso_plan::{Key, Kind, Problem, keys};
 use serde_json::{Value, json};
 
-use super::kinds;
 use super::link::{self, Link};
+use crate::cluster_api;
 
 /// The Secret that stands for every machine's bootstrap data.
 pub(super) const BOOTSTRAP_SECRET: &str = "capaso-bootstrap-placeholder";
@@ -24,7 +24,7 @@ impl<'a> Replicas<'a> {
     }
 
     pub fn is_control_plane(&self) -> bool {
-        self.key.kind != kinds::MACHINE_DEPLOYMENT
+        self.key.kind != cluster_api::MACHINE_DEPLOYMENT
     }
 
     /// The field that names the machines' template, and the key of that.
@@ -56,26 +56,24 @@ impl<'a> Replicas<'a> {
     pub fn machine(&self, template: &Value, name: &str, zone: Option<&str>) -> [Value; 3] {
         let (namespace, spec) = (&*self.key.namespace, &self.object["spec"]);
         let (inner, version, zone, mut labels) = if self.is_control_plane() {
-            let labels =
-                json!({kinds::CONTROL_PLANE: "", kinds::CONTROL_PLANE_NAME: self.key.name});
+            let labels = json!({cluster_api::CONTROL_PLANE: "", cluster_api::CONTROL_PLANE_NAME: self.key.name});
             (&spec["machineTemplate"], &spec["version"], zone, labels)
         } else {
-            let labels =
-                json!({kinds::DEPLOYMENT_NAME: self.key.name, kinds::SET_NAME: self.key.name});
+            let labels = json!({cluster_api::DEPLOYMENT_NAME: self.key.name, cluster_api::SET_NAME: self.key.name});
             let inner = &spec["template"];
             (inner, &inner["spec"]["version"], inner["spec"]["failureDomain"].as_str(), labels)
         };
         labels[keys::CLUSTER_NAME] = self.cluster.into();
         let mut metadata = link::merged(&[&inner["metadata"], &json!({"labels": labels})]);
         let mut clone = link::clone_of(template, namespace, name, &metadata);
-        let owner = kinds::MACHINE.key(namespace, name);
+        let owner = Kind::MACHINE.key(namespace, name);
         Link { object: link::key(&clone), owner, cluster: self.cluster.to_owned() }
             .apply(&mut clone);
 
         (metadata["namespace"], metadata["name"]) = (namespace.into(), name.into());
         let machine = json!({
-            "apiVersion": kinds::API_VERSION,
-            "kind": kinds::MACHINE.name,
+            "apiVersion": cluster_api::API_VERSION,
+            "kind": Kind::MACHINE.name,
             "metadata": metadata,
             "spec": {
                 "clusterName": self.cluster,
@@ -91,7 +89,8 @@ impl<'a> Replicas<'a> {
 
 /// What Cluster API makes of replicas that are left out.
 pub(super) fn default_count(metadata: &Value) -> u64 {
-    let [least, most] = kinds::AUTOSCALER_BOUNDS.map(|it| metadata["annotations"][it].as_str());
+    let [least, most] =
+        cluster_api::AUTOSCALER_BOUNDS.map(|it| metadata["annotations"][it].as_str());
     let least = most.and(least);
     least.and_then(|it| it.parse().ok()).unwrap_or(1).min(MAX_REPLICAS)
 }

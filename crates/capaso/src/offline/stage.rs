@@ -12,8 +12,9 @@ use super::files::{self, Files};
 use super::link::{self, Link};
 use super::remark::{Place, absent};
 use super::replicas::{self, BOOTSTRAP_SECRET, Replicas};
-use super::{Gates, Manifests, Report, kinds};
+use super::{Gates, Manifests, Report};
 use crate::admission;
+use crate::cluster_api;
 
 /// Stands for the controller's default subscription, which files do not show.
 const NO_SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000000";
@@ -129,7 +130,7 @@ impl Stage {
         gates: Gates,
         report: &mut Report,
     ) -> BTreeMap<Key, Link> {
-        let owning = [Kind::CLUSTER, Kind::MACHINE_POOL, kinds::MACHINE];
+        let owning = [Kind::CLUSTER, Kind::MACHINE_POOL, Kind::MACHINE];
         let links = owning
             .iter()
             .flat_map(|kind| manifests.of_kind(kind))
@@ -216,7 +217,7 @@ impl Stage {
                 && template.kind.name == "AzureMachineTemplate"
         };
         let Some((field, template)) = replicas.template().filter(ours) else { return Ok(()) };
-        if manifests.member(&kinds::MACHINE, &cluster, &key.name).is_some() {
+        if manifests.member(&Kind::MACHINE, &cluster, &key.name).is_some() {
             return Ok(());
         }
         let count = replicas.count()?;
@@ -250,7 +251,7 @@ impl Stage {
 }
 
 fn has_replicas(kind: &Kind) -> bool {
-    *kind == kinds::MACHINE_DEPLOYMENT || kind.group == kinds::CONTROL_PLANES
+    *kind == cluster_api::MACHINE_DEPLOYMENT || kind.group == cluster_api::CONTROL_PLANES
 }
 
 /// Takes from an object what tells of a running VM, and gives it Cluster API's defaults and the

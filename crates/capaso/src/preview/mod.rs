@@ -14,7 +14,7 @@ pub use self::disturbance::disturbances;
 pub use self::impact::Impact;
 pub use self::notes::{Level, Note};
 use crate::diff::Field;
-use crate::management::{cluster_of, is_aso};
+use crate::manifest::{cluster_of, is_aso};
 use crate::rehearsal::{Rehearsal, UNKNOWN};
 
 /// Its JSON is what `capaso plan -o json` prints.

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::cluster_name;
-use crate::management::{cluster_of, condition, is_deleting, items, text};
+use crate::manifest::{cluster_of, condition, is_deleting, items, text};
 use crate::mask::Masker;
 use crate::rehearsal::Rehearsal;
 

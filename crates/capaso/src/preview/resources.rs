@@ -9,9 +9,10 @@ use serde_json::Value;
 use super::{Action, Impact, Resource, cluster_name, impact};
 use crate::admission;
 use crate::diff::{self, Field};
-use crate::management::{Snapshot, cluster_of, is_aso};
+use crate::management::Snapshot;
+use crate::manifest::{ONLY_FOR_ASO, cluster_of, id_of, is_aso};
 use crate::mask::masked;
-use crate::rehearsal::{Aso, Rehearsal, UNKNOWN, as_observed};
+use crate::rehearsal::{Rehearsal, UNKNOWN, as_observed};
 use crate::tree::Ownership;
 
 /// The ASO objects that stand for one resource.
@@ -23,7 +24,7 @@ struct Pair<'a> {
 
 pub(super) fn of(rehearsal: &Rehearsal) -> Vec<Resource> {
     let (before, after) = (&rehearsal.before, rehearsal.after());
-    let id_of = |key: &Key| [after, before].iter().find_map(|it| Aso::id_of(it.stored(key)?));
+    let known_id = |key: &Key| [after, before].iter().find_map(|it| id_of(it.stored(key)?));
     let takes_part = |key: &Key, object: &Value| {
         rehearsal.given.contains(key)
             || cluster_of(object).is_some_and(|it| rehearsal.clusters.contains(&it))
@@ -31,7 +32,7 @@ pub(super) fn of(rehearsal: &Rehearsal) -> Vec<Resource> {
     let mut pairs: BTreeMap<String, Pair> = BTreeMap::new();
     for (is_before, snapshot) in [(true, before), (false, after)] {
         for (key, _) in snapshot.iter().filter(|(key, it)| is_aso(key) && takes_part(key, it)) {
-            let id = id_of(key);
+            let id = known_id(key);
             let place = id.as_ref().map_or_else(|| key.to_string(), |id| id.folded().to_owned());
             let pair = pairs.entry(place).or_insert(Pair { id, before: None, after: None });
             let slot = if is_before { &mut pair.before } else { &mut pair.after };
@@ -43,8 +44,7 @@ pub(super) fn of(rehearsal: &Rehearsal) -> Vec<Resource> {
     }
     // A deletion also takes what others keep in that resource.
     for (key, object) in before.iter().filter(|(key, _)| is_aso(key)) {
-        if let Some(id) =
-            Aso::id_of(object).filter(|id| rehearsal.aso.azure.deleted_with(id).is_some())
+        if let Some(id) = id_of(object).filter(|id| rehearsal.aso.azure.deleted_with(id).is_some())
         {
             pairs.entry(id.folded().to_owned()).or_insert(Pair {
                 id: Some(id),
@@ -151,10 +151,9 @@ fn resource(rehearsal: &Rehearsal, pair: &Pair) -> Option<Resource> {
 /// A spec without the fields that are only for ASO.
 fn of_azures(spec: &Value) -> Value {
     let mut spec = spec.clone();
-    json_patch::merge(
-        &mut spec,
-        &serde_json::json!({"azureName": null, "operatorSpec": null, "owner": null}),
-    );
+    if let Value::Object(fields) = &mut spec {
+        fields.retain(|name, _| !ONLY_FOR_ASO.contains(&name.as_str()));
+    }
     spec
 }
 

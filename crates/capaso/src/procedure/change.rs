@@ -8,7 +8,8 @@ use std::rc::Rc;
 use capaso_plan::{Key, Kind};
 use serde_json::Value;
 
-use crate::management::{Snapshot, condition, key_of, text};
+use crate::management::Snapshot;
+use crate::manifest::{condition, key_of, text};
 
 type Edit = Rc<dyn Fn(&mut Value)>;
 type EditWith = Rc<dyn Fn(&mut Value, &Value)>;

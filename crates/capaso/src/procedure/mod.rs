@@ -17,9 +17,10 @@ use jiff::SignedDuration;
 use serde_json::Value;
 
 pub use self::change::{Change, Wait, lacks};
-pub use self::writer::{Writer, save};
-use crate::command::{complain, print};
-use crate::management::{Api, Snapshot, key_of};
+pub use self::writer::Writer;
+use crate::management::{Api, Snapshot};
+use crate::manifest::key_of;
+use crate::output::{complain, print};
 use crate::terminal::{count, one_line};
 
 #[derive(clap::Args)]

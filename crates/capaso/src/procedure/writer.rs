@@ -1,8 +1,5 @@
 //! The only place where a command writes to a management cluster.
 
-use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -14,7 +11,9 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::{Change, Wait};
-use crate::management::{Api, Reach, Reader, Served, Snapshot, key_of, version_of};
+use crate::management::{Api, Reach, Reader, Served, Snapshot};
+use crate::manifest::{key_of, version_of};
+use crate::output::save;
 
 const MANAGER: &str = "fieldManager=capaso";
 /// What is applied is the user's from then on, whose own `kubectl apply` can so remove a field.
@@ -52,7 +51,7 @@ impl Writer {
 
     async fn attempt(&self, change: &Change) -> Result<Result<(), Passing>> {
         let answer = match change {
-            Change::Save(path, text) => return save(path, text).map(Ok),
+            Change::Save(path, text) => return save(path, text.as_bytes()).map(Ok),
             Change::Await(wait) => return self.look(wait).await.map(|it| it.map(drop)),
             Change::Create(object) => {
                 let path = self.collection(&key_of(object), Some(version_of(object)))?;
@@ -169,20 +168,4 @@ struct Refusal {
 
 fn absent_is_done(answer: Result<Value, Refusal>) -> Result<Value, Refusal> {
     answer.or_else(|refusal| if refusal.code == 404 { Ok(Value::Null) } else { Err(refusal) })
-}
-
-/// Writes a file that only its owner can read, whole or not at all.
-pub fn save(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-        let mut partial = path.as_os_str().to_owned();
-        partial.push(".partial");
-        let mut options = std::fs::File::options();
-        let mut file =
-            options.write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
-        file.write_all(text.as_bytes())?;
-        file.sync_all()?;
-        std::fs::rename(partial, path)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -3,7 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
-use crate::management::{annotation, items, text};
+use crate::cluster_api::TOPOLOGY_OWNED;
+use crate::manifest::{annotation, items, text};
 
 pub(super) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -54,7 +55,7 @@ fn applied_before(live: &Value) -> Vec<Value> {
     {
         return vec![last];
     }
-    let is_generated = !live["metadata"]["labels"]["topology.cluster.x-k8s.io/owned"].is_null();
+    let is_generated = !live["metadata"]["labels"][TOPOLOGY_OWNED].is_null();
     let is_users = |entry: &&Value| match text(&entry["manager"]) {
         _ if !entry["subresource"].is_null() => false,
         "capi-topology" => is_generated,

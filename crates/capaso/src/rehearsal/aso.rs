@@ -6,14 +6,15 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use capaso_aso::{
     ArmId, FINALIZER, Outcome, Policy, Report, annotation as names, unblock_credential,
 };
-use capaso_plan::{Key, Kind, Verdict, View, keys};
+use capaso_plan::{Key, Kind, Verdict, View};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::UNKNOWN;
 use super::azure::Azure;
 use super::server::Server;
-use crate::management::{Snapshot, annotation, is_aso, is_deleting, items, text};
+use crate::management::Snapshot;
+use crate::manifest::{annotation, id_of, is_aso, is_deleting, items, text};
 
 pub struct Aso {
     pub azure: Azure,
@@ -51,7 +52,7 @@ impl Aso {
         for (key, object) in snapshot.iter().filter(|(key, _)| is_aso(key)) {
             let (report, trigger) =
                 (Report::deserialize(&object["status"]).unwrap_or_default(), Trigger::of(object));
-            if let Some(id) = Self::id_of(object) {
+            if let Some(id) = id_of(object) {
                 azure.learn(key, &id, report.exists().then(|| object.clone()));
             }
             let is_running = annotation(object, names::POLLER_ID).is_some();
@@ -60,11 +61,6 @@ impl Aso {
             }
         }
         Self { azure, sent: BTreeMap::new(), seen }
-    }
-
-    /// The resource that an object stands for, once capaso or ASO has told.
-    pub fn id_of(object: &Value) -> Option<ArmId> {
-        annotation(object, keys::ARM_ID).or(annotation(object, names::RESOURCE_ID)).map(ArmId::new)
     }
 
     pub(super) fn step(&mut self, server: &mut Server, key: &Key) {
@@ -78,7 +74,7 @@ impl Aso {
         let is_claimed = items(&object["metadata"]["finalizers"]).iter().any(|it| it == FINALIZER);
         if is_deleting(&object) && (policy(&object) != Policy::Manage || !is_blocked) {
             if let Some(id) =
-                Self::id_of(&object).filter(|_| is_claimed && policy(&object) == Policy::Manage)
+                id_of(&object).filter(|_| is_claimed && policy(&object) == Policy::Manage)
             {
                 self.azure.delete(&id);
             }
@@ -102,7 +98,7 @@ impl Aso {
     /// Gives an object its ID, its finalizer and the link to its parent, once the parent is there.
     fn claim(&self, server: &mut Server, key: &Key, object: &Value) -> Option<ArmId> {
         let parent = Azure::parent(&server.objects, key, object);
-        let id = Self::id_of(object)
+        let id = id_of(object)
             .or_else(|| self.azure.new_id(&server.objects, key, object, parent.as_deref()))?;
         server.merge(key, &json!({"metadata": {"annotations": {names::RESOURCE_ID: id.as_str()}}}));
         server.set_finalizer(key, FINALIZER, true);
@@ -135,9 +131,7 @@ impl Aso {
         let Some(object) = server.objects.stored(key).cloned() else { return };
         let is_brought =
             server.objects.get(key).is_some_and(|it| Verdict::on(&it) == Some(Verdict::Brought));
-        if let Some(id) =
-            Self::id_of(&object).filter(|id| is_brought && self.azure.is_unheard_of(id))
-        {
+        if let Some(id) = id_of(&object).filter(|id| is_brought && self.azure.is_unheard_of(id)) {
             self.azure.put(key, &id, &server.objects.written_spec(key));
             self.report(server, key, &id);
         }

@@ -7,8 +7,9 @@ use capaso_aso::{ArmId, NAMESPACE_CREDENTIAL, annotation as names};
 use capaso_plan::{Key, Kind, View, digest};
 use serde_json::{Map, Value, json};
 
-use super::{Aso, UNKNOWN};
-use crate::management::{Snapshot, annotation, items, parent_among, text};
+use super::UNKNOWN;
+use crate::management::Snapshot;
+use crate::manifest::{ONLY_FOR_ASO, annotation, id_of, items, parent_among, text};
 
 /// Everything is by lower-case ARM ID.
 #[derive(Default)]
@@ -121,7 +122,7 @@ impl Azure {
                 });
                 return Some(ArmId::group(subscription.as_deref().unwrap_or(UNKNOWN).trim(), name));
             }
-            None => Aso::id_of(parent?)?,
+            None => id_of(parent?)?,
         };
         let path = match (&*key.kind.name, self.paths.get(&key.kind)) {
             (_, Some(path)) => path.clone(),
@@ -162,9 +163,8 @@ fn generated(key: &Key, id: &ArmId, spec: &Value) -> Value {
 pub fn as_observed(spec: &Value) -> Value {
     match spec {
         Value::Object(fields) => {
-            let of_azures = fields.iter().filter(|(name, _)| {
-                !["azureName", "operatorSpec", "owner"].contains(&name.as_str())
-            });
+            let of_azures =
+                fields.iter().filter(|(name, _)| !ONLY_FOR_ASO.contains(&name.as_str()));
             let observed = of_azures.map(|(name, field)| {
                 match (name.as_str(), name.strip_suffix("Reference")) {
                     ("reference", _) => ("id".to_owned(), field["armId"].clone()),

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use super::server::Server;
 use super::{UNKNOWN, machines};
-use crate::management::{Snapshot, is_deleting, is_owned_by, key_of, owners_of, references, text};
+use crate::cluster_api::CONTROL_PLANE;
+use crate::management::Snapshot;
+use crate::manifest::{is_deleting, is_owned_by, key_of, owners_of, references, text};
 
-pub(super) const MACHINE: Kind = Kind::of("cluster.x-k8s.io", "Machine");
-const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
 /// Holds an object of Cluster API's while what it stands for goes.
 const FINALIZER: &str = "cluster.x-k8s.io";
 
@@ -67,7 +67,7 @@ fn bootstrap(server: &mut Server, key: &Key, object: &Value) {
     let machine = if is_pool { &object["spec"]["template"]["spec"] } else { &object["spec"] };
     let (config, given) =
         (&machine["bootstrap"]["configRef"], &machine["bootstrap"]["dataSecretName"]);
-    if !(is_pool || key.kind == MACHINE) || config.is_null() || !given.is_null() {
+    if !(is_pool || key.kind == Kind::MACHINE) || config.is_null() || !given.is_null() {
         return;
     }
     let group = config["apiGroup"]
@@ -115,7 +115,7 @@ fn add_pool_machines(server: &mut Server, cluster: &Key, pool: &Value) {
         kind.as_ref().is_some_and(|kind| *kind == *key.kind.name)
             && is_owned_by(object, &infrastructure)
             && !is_deleting(object)
-            && !owners_of(object).any(|owner| owner.kind == MACHINE)
+            && !owners_of(object).any(|owner| owner.kind == Kind::MACHINE)
     };
     let bare = server.objects.members(cluster).filter(is_bare);
     for (key, labels) in
@@ -123,7 +123,7 @@ fn add_pool_machines(server: &mut Server, cluster: &Key, pool: &Value) {
     {
         let machine = json!({
             "apiVersion": pool["apiVersion"],
-            "kind": MACHINE.name,
+            "kind": Kind::MACHINE.name,
             "metadata": {"namespace": key.namespace, "name": key.name, "labels": labels},
             "spec": {
                 "clusterName": cluster.name,
@@ -144,16 +144,18 @@ fn take_down(server: &mut Server, cluster: &Key, key: &Key, object: &Value) {
     };
     let mut stages: Vec<Vec<Key>> = Vec::new();
     if key == cluster {
-        let is_worker = |it: &Value| it["metadata"]["labels"][CONTROL_PLANE_LABEL].is_null();
+        let is_worker = |it: &Value| it["metadata"]["labels"][CONTROL_PLANE].is_null();
         let workers =
-            members().filter(|(key, it)| key.kind.group == MACHINE.group && is_worker(it));
+            members().filter(|(key, it)| key.kind.group == Kind::MACHINE.group && is_worker(it));
         // A pool's Machines go as their pool decides.
         let workers =
             workers.filter(|(_, it)| !owners_of(it).any(|owner| owner.kind == Kind::MACHINE_POOL));
         stages.push(workers.map(|(key, _)| key.clone()).collect());
         stages.push(
             members()
-                .filter(|(key, it)| key.kind == MACHINE && owners_of(it).all(|it| it == *cluster))
+                .filter(|(key, it)| {
+                    key.kind == Kind::MACHINE && owners_of(it).all(|it| it == *cluster)
+                })
                 .map(|(key, _)| key.clone())
                 .collect(),
         );

@@ -9,18 +9,16 @@ use std::sync::Arc;
 use capaso_plan::{Key, Kind, View};
 use serde_json::{Value, json};
 
-use super::cluster_api::{self, MACHINE};
+use super::cluster_api;
 use super::server::Server;
-use crate::management::{
-    Snapshot, annotation, cluster_of, is_deleting, is_owned_by, items, key_of, references, text,
-    version_of,
+use crate::cluster_api::{
+    CLONED_FROM_NAME, DEPLOYMENT_NAME, KUBEADM_CONTROL_PLANE, MACHINE_DEPLOYMENT,
+};
+use crate::management::Snapshot;
+use crate::manifest::{
+    annotation, cluster_of, is_deleting, is_owned_by, items, key_of, references, text, version_of,
 };
 use crate::offline::Replicas;
-
-const DEPLOYMENT: Kind = Kind::of("cluster.x-k8s.io", "MachineDeployment");
-const CONTROL_PLANE: Kind = Kind::of("controlplane.cluster.x-k8s.io", "KubeadmControlPlane");
-const DEPLOYMENT_LABEL: &str = "cluster.x-k8s.io/deployment-name";
-const CLONED_FROM: &str = "cluster.x-k8s.io/cloned-from-name";
 
 /// What the two kinds have in common.
 struct Group<'a> {
@@ -35,13 +33,13 @@ struct Group<'a> {
 impl<'a> Group<'a> {
     fn of(object: &'a Value) -> Option<Self> {
         let (key, spec) = (key_of(object), &object["spec"]);
-        let (version, bootstrap) = if key.kind == DEPLOYMENT {
+        let (version, bootstrap) = if key.kind == MACHINE_DEPLOYMENT {
             let machine = &spec["template"]["spec"];
             (
                 &machine["version"],
                 [&machine["bootstrap"]["configRef"]["name"], &machine["failureDomain"]],
             )
-        } else if key.kind == CONTROL_PLANE {
+        } else if key.kind == KUBEADM_CONTROL_PLANE {
             (&spec["version"], [&spec["kubeadmConfigSpec"], &Value::Null])
         } else {
             return None;
@@ -52,14 +50,16 @@ impl<'a> Group<'a> {
 
     fn has(&self, machine: &Value) -> bool {
         is_owned_by(machine, &self.key)
-            || (self.key.kind == DEPLOYMENT
-                && machine["metadata"]["labels"][DEPLOYMENT_LABEL] == *self.key.name)
+            || (self.key.kind == MACHINE_DEPLOYMENT
+                && machine["metadata"]["labels"][DEPLOYMENT_NAME] == *self.key.name)
     }
 }
 
 /// The clusters whose machines are made from any of these objects.
 pub(super) fn users_of_templates(objects: &Snapshot, given: &BTreeSet<Key>) -> Vec<Key> {
-    let groups = [DEPLOYMENT, CONTROL_PLANE].into_iter().flat_map(|kind| objects.of_kind(&kind));
+    let groups = [MACHINE_DEPLOYMENT, KUBEADM_CONTROL_PLANE]
+        .into_iter()
+        .flat_map(|kind| objects.of_kind(&kind));
     let users =
         groups.filter(|(_, it)| Group::of(it).is_some_and(|it| given.contains(&it.template)));
     users.filter_map(|(_, it)| cluster_of(it)).collect()
@@ -89,9 +89,9 @@ pub(super) fn roll(server: &mut Server, before: &Snapshot, cluster: &Key, object
     let infrastructure_of = |machine: &Value| objects.stored(&references(machine).pop()?);
     let machines = objects
         .members(cluster)
-        .filter(|(key, it)| key.kind == MACHINE && group.has(it) && !is_deleting(it));
+        .filter(|(key, it)| key.kind == Kind::MACHINE && group.has(it) && !is_deleting(it));
     let (mut current, outdated): (Vec<_>, Vec<_>) = machines.partition(|(key, machine)| {
-        let source = infrastructure_of(machine).and_then(|it| annotation(it, CLONED_FROM));
+        let source = infrastructure_of(machine).and_then(|it| annotation(it, CLONED_FROM_NAME));
         machine["spec"]["version"] == *group.version
             && source.is_none_or(|it| *it == *group.template.name)
             && !(is_reconfigured && before.stored(key).is_some())
@@ -111,7 +111,7 @@ pub(super) fn roll(server: &mut Server, before: &Snapshot, cluster: &Key, object
         let is_free = |name: &String| {
             [objects, before]
                 .iter()
-                .all(|it| it.stored(&MACHINE.key(&cluster.namespace, name)).is_none())
+                .all(|it| it.stored(&Kind::MACHINE.key(&cluster.namespace, name)).is_none())
         };
         let names: Vec<String> =
             (0..).map(name).filter(is_free).take(wanted - current.len()).collect();

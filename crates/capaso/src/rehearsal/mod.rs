@@ -31,9 +31,8 @@ pub use self::aso::Aso;
 pub use self::azure::as_observed;
 use self::server::Server;
 use crate::management::installed::Configuration;
-use crate::management::{
-    Snapshot, Want, cluster_of, is_aso, items, key_of, references, text, version_of,
-};
+use crate::management::{Snapshot, Want};
+use crate::manifest::{cluster_of, is_aso, items, key_of, references, text, version_of};
 use crate::{admission, offline};
 
 /// Stands for a value that only Azure, or the controller's pod, can tell.
@@ -175,7 +174,7 @@ impl Rehearsal {
         let objects = &self.server.objects;
         let mut found: BTreeSet<Key> =
             self.given.iter().filter_map(|key| cluster_of(objects.stored(key)?)).collect();
-        let referring = [Kind::CLUSTER, Kind::MACHINE_POOL, cluster_api::MACHINE]
+        let referring = [Kind::CLUSTER, Kind::MACHINE_POOL, Kind::MACHINE]
             .into_iter()
             .flat_map(|kind| objects.of_kind(&kind));
         let referring =

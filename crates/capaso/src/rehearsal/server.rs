@@ -8,9 +8,8 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::UNKNOWN;
-use crate::management::{
-    Snapshot, is_aso, is_deleting, items, key_of, owners_of, text, version_of,
-};
+use crate::management::Snapshot;
+use crate::manifest::{is_aso, is_deleting, items, key_of, owners_of, text, version_of};
 
 pub(super) struct Server {
     pub objects: Snapshot,

@@ -4,11 +4,11 @@ use capaso_plan::{Key, Kind, View};
 use serde_json::{Value, json};
 
 use super::{Rehearsal, apply, cluster_api};
+use crate::cluster_api::TOPOLOGY_OWNED;
 use crate::input::Document;
-use crate::management::{Snapshot, is_deleting, key_of, text};
+use crate::management::Snapshot;
+use crate::manifest::{is_deleting, key_of, text};
 use crate::offline::{Manifests, topology};
-
-const GENERATED: &str = "topology.cluster.x-k8s.io/owned";
 
 impl Rehearsal {
     /// Expands each topology whose Cluster, class or templates were applied.
@@ -63,7 +63,7 @@ impl Rehearsal {
         }
         let is_dropped = |(key, object): &(&Key, &std::sync::Arc<Value>)| {
             ["MachinePool", "MachineDeployment"].contains(&&*key.kind.name)
-                && !object["metadata"]["labels"][GENERATED].is_null()
+                && !object["metadata"]["labels"][TOPOLOGY_OWNED].is_null()
                 && !keys.contains(key)
         };
         let dropped: Vec<Key> =

@@ -6,7 +6,7 @@ use capaso_plan::Key;
 use serde_json::{Value, json};
 
 use super::{Node, State};
-use crate::management::{cluster_of, key_of, parent_among, text};
+use crate::manifest::{cluster_of, key_of, parent_among, text};
 use crate::terminal::one_line;
 
 const HEADER: &str = "flowchart LR\n";

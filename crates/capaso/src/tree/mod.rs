@@ -17,7 +17,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use self::ownership::Ownership;
-use crate::management::{Snapshot, is_aso, owners_of, references};
+use crate::management::Snapshot;
+use crate::manifest::{is_aso, outcome, owners_of, references};
 use crate::mask::Masker;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -196,7 +197,7 @@ impl Builder<'_> {
     /// Whether ASO is trying again, after which an owner's last error may be over.
     fn is_retrying(&self) -> bool {
         let resources = self.snapshot.members(self.cluster).filter(|(key, _)| is_aso(key));
-        let outcomes: Vec<Outcome> = resources.map(|(_, object)| state::outcome(object)).collect();
+        let outcomes: Vec<Outcome> = resources.map(|(_, object)| outcome(object)).collect();
         outcomes.contains(&Outcome::Pending)
             && !outcomes.iter().any(|it| matches!(it, Outcome::Failed { .. }))
     }

@@ -1,13 +1,12 @@
 //! How one object stands.
 
-use capaso_aso::{Outcome, Report};
+use capaso_aso::Outcome;
 use capaso_plan::{Key, Object, keys};
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Node, Ownership, State, advice};
-use crate::management::{Snapshot, annotation, condition, is_deleting, items, text};
-use crate::rehearsal::Aso;
+use crate::management::Snapshot;
+use crate::manifest::{annotation, condition, id_of, is_deleting, items, outcome, text};
 
 /// An object that another refers to.
 pub(super) fn absent(snapshot: &Snapshot, key: &Key) -> Node {
@@ -107,18 +106,13 @@ pub(super) fn of_cluster_api(key: &Key, object: &Value) -> Node {
     node
 }
 
-pub(super) fn outcome(object: &Value) -> Outcome {
-    let generation = object["metadata"]["generation"].as_i64().unwrap_or_default();
-    Report::deserialize(&object["status"]).unwrap_or_default().outcome(generation)
-}
-
 /// An ASO object that `owner` plans with or controls.
 pub(super) fn of_resource(snapshot: &Snapshot, object: &Object, owner: &Key) -> Node {
     let manifest = snapshot.stored(&object.key).map_or(&Value::Null, |it| it);
     let mut node = Node::named(&object.key);
     let ownership =
         if object.is_controlled_by(owner) { Ownership::of(object) } else { Ownership::Shared };
-    node.id = Aso::id_of(manifest).map(|id| id.to_string());
+    node.id = id_of(manifest).map(|id| id.to_string());
     node.paused = object.meta.annotations.has(keys::PRE_PAUSE_POLICY);
     let is_running = object.meta.annotations.has(capaso_aso::annotation::POLLER_ID);
     node.state = match outcome(manifest) {

@@ -12,6 +12,7 @@ use capaso_translate::catalogue::{self, Catalogue, region_name};
 use serde_json::json;
 
 use self::skus::{Offer, Offers, SIZE_COLUMNS};
+use crate::output;
 use crate::{input, offline};
 
 const CONFIG_MAP_BYTES: usize = 1 << 20;
@@ -75,7 +76,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     warn_of_lost_zones(&offers);
     if object.to_string().len() > ANNOTATION_BYTES {
-        super::complain("note: at this size, kubectl apply needs --server-side");
+        output::complain("note: at this size, kubectl apply needs --server-side");
     }
 
     let mut yaml = String::from("apiVersion: v1\nkind: ConfigMap\nmetadata:\n");
@@ -89,7 +90,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         writeln!(yaml, "  {key}: |")?;
         table.lines().try_for_each(|row| writeln!(yaml, "    {row}"))?;
     }
-    super::print(&yaml)?;
+    output::print(&yaml)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -137,7 +138,7 @@ fn warn_of_lost_zones(offers: &Offers) {
             (skus::zones(region), Catalogue::default().region(name).unwrap_or_default());
         let lost: BTreeSet<_> = known.zones.into_iter().filter(|it| !zones.contains(it)).collect();
         if !lost.is_empty() {
-            super::complain(format!(
+            output::complain(format!(
                 "warning: no listed size is offered in zone {} of {name}, so new clusters will not use that; \
                  if az was given --size, list all sizes",
                 list(&lost)

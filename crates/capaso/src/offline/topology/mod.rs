@@ -11,10 +11,11 @@ use serde_json::{Value, json};
 
 use self::patch::{Patches, Role};
 use self::variables::Variables;
+use super::Manifests;
 use super::link::{self, reference_to};
 use super::remark::absent;
-use super::{Manifests, kinds};
 use crate::admission;
+use crate::cluster_api;
 
 /// Stands for the five characters that Cluster API draws for a name.
 const RANDOM: &str = "xxxxx";
@@ -61,7 +62,7 @@ pub fn class_key(cluster: &Value) -> Key {
     let namespace =
         topology["classRef"]["namespace"].as_str().or(topology["classNamespace"].as_str());
     let own = link::key(cluster).namespace;
-    kinds::CLUSTER_CLASS
+    cluster_api::CLUSTER_CLASS
         .key(namespace.filter(|it| !it.is_empty()).unwrap_or(&own), name.unwrap_or_default())
 }
 
@@ -77,10 +78,10 @@ struct Workers {
 }
 
 const DEPLOYMENTS: Workers = Workers {
-    kind: kinds::MACHINE_DEPLOYMENT,
+    kind: cluster_api::MACHINE_DEPLOYMENT,
     field: "machineDeployments",
     builtin: "machineDeployment",
-    label: kinds::TOPOLOGY_DEPLOYMENT,
+    label: cluster_api::TOPOLOGY_DEPLOYMENT,
     zones: "failureDomain",
 };
 
@@ -88,7 +89,7 @@ const POOLS: Workers = Workers {
     kind: Kind::MACHINE_POOL,
     field: "machinePools",
     builtin: "machinePool",
-    label: kinds::TOPOLOGY_POOL,
+    label: cluster_api::TOPOLOGY_POOL,
     zones: "failureDomains",
 };
 
@@ -205,7 +206,7 @@ impl Topology<'_> {
             "infrastructureRef": reference_to(&inner),
         });
         let mut object = json!({
-            "apiVersion": kinds::API_VERSION,
+            "apiVersion": cluster_api::API_VERSION,
             "kind": workers.kind.name,
             "metadata": metadata,
             "spec": {
@@ -280,7 +281,8 @@ impl Topology<'_> {
     fn as_owned(&self, mut object: Value) -> Value {
         object["metadata"]["namespace"] = json!(self.key.namespace);
         let old = self.manifests.get(&link::key(&object)).unwrap_or_default();
-        let own = json!({"labels": {keys::CLUSTER_NAME: self.key.name, kinds::TOPOLOGY_OWNED: ""}});
+        let own =
+            json!({"labels": {keys::CLUSTER_NAME: self.key.name, cluster_api::TOPOLOGY_OWNED: ""}});
         let metadata = link::merged(&[&old["metadata"], &object["metadata"], &own]);
         json_patch::merge(&mut object["metadata"], &metadata);
         link::without_nulls(object)

@@ -9,8 +9,10 @@ use serde_json::{Value, json};
 
 use super::components::INVENTORY;
 use super::{CAPASO, LISTED, PROVIDER};
+use crate::installation;
+use crate::management::Snapshot;
 use crate::management::installed::manager;
-use crate::management::{Snapshot, items, text};
+use crate::manifest::{items, text};
 use crate::procedure::{Procedure, mark};
 
 /// CAPZ's flags that mean the same to capaso.
@@ -31,7 +33,7 @@ pub(super) fn objects(
     snapshot: &Snapshot,
     procedure: &mut Procedure,
 ) -> Result<Vec<Value>> {
-    let mut objects = crate::command::manifests::objects(&wish.image, &wish.namespace)?;
+    let mut objects = installation::objects(&wish.image, &wish.namespace)?;
     let flags = flags(wish, capz, snapshot, procedure);
     for object in &mut objects {
         mark(object, "labels", LISTED, Some(""));

@@ -1,8 +1,13 @@
 //! What a manifest says of itself and of the objects around it.
 
 use capaso_aso::kind::is_aso_group;
+use capaso_aso::{ArmId, Outcome, Report};
 use capaso_plan::{Key, Kind, keys};
+use serde::Deserialize;
 use serde_json::Value;
+
+/// The fields of an ASO object's spec that are not sent to Azure.
+pub const ONLY_FOR_ASO: [&str; 3] = ["azureName", "operatorSpec", "owner"];
 
 /// A JSON string, or else the empty one.
 pub fn text(value: &Value) -> &str {
@@ -42,6 +47,18 @@ pub fn version_of(manifest: &Value) -> &str {
 
 pub fn is_aso(key: &Key) -> bool {
     is_aso_group(&key.kind.group)
+}
+
+/// The resource that an ASO object stands for, once capaso or ASO has told.
+pub fn id_of(manifest: &Value) -> Option<ArmId> {
+    let names = [keys::ARM_ID, capaso_aso::annotation::RESOURCE_ID];
+    names.into_iter().find_map(|name| annotation(manifest, name)).map(ArmId::new)
+}
+
+/// What ASO has to say of an object's present spec.
+pub fn outcome(manifest: &Value) -> Outcome {
+    let generation = manifest["metadata"]["generation"].as_i64().unwrap_or_default();
+    Report::deserialize(&manifest["status"]).unwrap_or_default().outcome(generation)
 }
 
 /// The Cluster that an object is or belongs to.

@@ -6,7 +6,7 @@ pub const API_VERSION: &str = "cluster.x-k8s.io/v1beta2";
 pub const CONTROL_PLANES: &str = "controlplane.cluster.x-k8s.io";
 
 pub const CLUSTER_CLASS: Kind = Kind::of("cluster.x-k8s.io", "ClusterClass");
-pub const MACHINE: Kind = Kind::of("cluster.x-k8s.io", "Machine");
+pub const KUBEADM_CONTROL_PLANE: Kind = Kind::of(CONTROL_PLANES, "KubeadmControlPlane");
 pub const MACHINE_DEPLOYMENT: Kind = Kind::of("cluster.x-k8s.io", "MachineDeployment");
 
 pub const CONTROL_PLANE: &str = "cluster.x-k8s.io/control-plane";
@@ -27,7 +27,7 @@ pub const AUTOSCALER_BOUNDS: [&str; 2] = [
 /// The labels that say for which part of its cluster an object stands.
 pub fn member_labels(kind: &Kind) -> &'static [&'static str] {
     match kind {
-        kind if *kind == MACHINE => &[DEPLOYMENT_NAME, CONTROL_PLANE_NAME],
+        kind if *kind == Kind::MACHINE => &[DEPLOYMENT_NAME, CONTROL_PLANE_NAME],
         kind if *kind == MACHINE_DEPLOYMENT => &[TOPOLOGY_DEPLOYMENT],
         kind if *kind == Kind::MACHINE_POOL => &[TOPOLOGY_POOL],
         _ => &[],
