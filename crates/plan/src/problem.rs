@@ -20,6 +20,9 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// The reason of [`Problem::invalid`].
+    pub const INVALID: &str = "InvalidSpec";
+
     pub fn waiting(reason: &'static str, message: impl Into<String>) -> Self {
         Self { severity: Severity::Info, reason, message: message.into() }
     }
@@ -34,7 +37,7 @@ impl Problem {
 
     /// A field that only an edit can mend.
     pub fn invalid(field: impl Display, remedy: impl Display) -> Self {
-        Self::failed("InvalidSpec", format!("{field}: {remedy}"))
+        Self::failed(Self::INVALID, format!("{field}: {remedy}"))
     }
 
     /// The first of the most severe.

@@ -1,10 +1,14 @@
 //! Reading an AKS cluster through ASO objects at `skip`, which never write and never delete.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
 use anyhow::{Result, bail};
 use capaso_aso::kind::{AGENT_POOL, AsoKind, MANAGED_CLUSTER, RESOURCE_GROUP};
 use capaso_aso::{ArmId, Outcome, Policy, annotation};
 use capaso_plan::{Key, Kind, digest};
 use serde_json::{Value, json};
+use signal_hook::consts::SIGINT;
 
 use super::Wish;
 use crate::management::Snapshot;
@@ -54,12 +58,23 @@ pub async fn read(writer: &mut Writer, wish: &Wish, secret: Option<&Value>) -> R
     let probe = Probe { wish, mark: digest(&[wish.id.folded()]), has_secret: secret.is_some() };
     // An interrupted run may have left some, with answers that are old by now.
     probe.remove(writer).await?;
-    let found = tokio::select! {
-        found = probe.read(writer, secret) => found,
-        _ = tokio::signal::ctrl_c() => Err(anyhow::anyhow!("interrupted")),
-    };
+    let found = unless_interrupted(probe.read(writer, secret)).await;
     probe.remove(writer).await?;
     found
+}
+
+/// Turns Ctrl-C into an error while `work` runs. Tokio's handler stays for good, so another is
+/// added that ends the program at any other time.
+async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    static IS_FATAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+    IS_FATAL.store(false, Ordering::SeqCst);
+    signal_hook::flag::register_conditional_default(SIGINT, IS_FATAL.clone())?;
+    let result = tokio::select! {
+        result = work => result,
+        _ = tokio::signal::ctrl_c() => Err(anyhow::anyhow!("interrupted")),
+    };
+    IS_FATAL.store(true, Ordering::SeqCst);
+    result
 }
 
 struct Probe<'a> {

@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 use super::components::{self, crd_group, is_asos};
 use super::{ASO, CAPZ, LISTED, PROVIDER};
 use crate::kubernetes::CRD;
-use crate::management::Snapshot;
-use crate::management::installed;
+use crate::management::{Snapshot, installed};
 use crate::manifest::{items, key_of, text};
 use crate::procedure::{Change, Procedure, Wait, mark};
 

@@ -11,9 +11,11 @@ use crate::kubernetes::{
     RBAC, VALIDATING,
 };
 use crate::management::{Api, Reach, Reader, Snapshot};
-use crate::manifest::{items, key_of, text};
-use crate::procedure::{Change, Wait};
+use crate::manifest::{annotation, items, key_of, text};
+use crate::procedure::{Change, Wait, mark};
 
+/// On a Deployment that a takeover or a handback has stopped: how many replicas it had.
+pub(super) const REPLICAS: &str = "capaso/replicas";
 /// An entry of clusterctl's inventory.
 pub(super) const INVENTORY: Kind = Kind::of("clusterctl.cluster.x-k8s.io", "Provider");
 
@@ -77,7 +79,7 @@ pub(super) fn crd_group(crd: &Value) -> &str {
     text(&crd["metadata"]["name"]).split_once('.').unwrap_or_default().1
 }
 
-pub(super) fn is_capzs_manager(object: &Value) -> bool {
+pub fn is_capzs_manager(object: &Value) -> bool {
     object["kind"] == *DEPLOYMENT.name
         && object["spec"]["selector"]["matchLabels"]["control-plane"] == "capz-controller-manager"
 }
@@ -92,6 +94,22 @@ pub(super) fn is_capzs_webhook(object: &Value) -> bool {
     let name = text(&object["metadata"]["name"]);
     (name.starts_with("capz-") || object["metadata"]["labels"][PROVIDER] == CAPZ)
         && rules.any(is_capzs)
+}
+
+/// Scales a controller to zero, and leaves [`REPLICAS`] on it.
+pub(super) fn stop(deployment: &Value) -> Option<Change> {
+    Change::edit(deployment, |it| {
+        let replicas =
+            annotation(it, REPLICAS).map_or(it["spec"]["replicas"].to_string(), str::to_owned);
+        mark(it, "annotations", REPLICAS, Some(&replicas));
+        it["spec"]["replicas"] = 0.into();
+    })
+}
+
+/// Whether [`stop`] has stopped a controller, after which the way out is forward. One that a user
+/// has stopped, or has started again, still has all checks before it.
+pub(super) fn is_past_the_checks(deployment: &Value) -> bool {
+    annotation(deployment, REPLICAS).is_some() && deployment["spec"]["replicas"] == 0
 }
 
 /// Waits until a Deployment has no pod left, not even one that is ending.

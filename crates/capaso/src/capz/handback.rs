@@ -10,7 +10,7 @@ use capaso_translate::kinds;
 use serde_json::{Value, json};
 
 use super::components::{self, INVENTORY, is_asos, is_capzs_manager};
-use super::takeover::{REPLICAS, replace_crd};
+use super::takeover::replace_crd;
 use super::{CAPASO, LISTED, PROVIDER, defaults, owners};
 use crate::installation;
 use crate::kubernetes::{CRD, VALIDATING};
@@ -36,18 +36,15 @@ pub fn plan(snapshot: &Snapshot, components: &[Value]) -> Result<Procedure> {
     if running.is_empty() && !is_unfinished {
         return Ok(procedure);
     }
-    let configuration =
-        Configuration::installed(snapshot, None).unwrap_or_else(Configuration::assumed);
+    let configuration = Configuration::installed(snapshot, None);
     let completed =
         defaults::complete(snapshot, &configuration, components, &mut procedure.obstacles);
-    // Once capaso has stopped, the way out is forward.
-    if running.iter().all(|it| it["spec"]["replicas"] == 0) {
+    if running.iter().all(|it| components::is_past_the_checks(it)) {
         procedure.notes.append(&mut procedure.obstacles);
     }
 
     let stops = running.iter().flat_map(|deployment| {
-        let stop = Change::edit(deployment, |it| it["spec"]["replicas"] = 0.into());
-        stop.into_iter().chain([components::until_stopped(deployment)])
+        components::stop(deployment).into_iter().chain([components::until_stopped(deployment)])
     });
     procedure.step(STOP, stops);
     let policies = capaso_api::policies().into_iter().map(|it| key_of(&it));
@@ -85,7 +82,7 @@ pub fn plan(snapshot: &Snapshot, components: &[Value]) -> Result<Procedure> {
     for capz in components.iter().filter(|it| is_capzs_manager(it)) {
         let replicas = capz["spec"]["replicas"].as_u64().unwrap_or(1).max(1);
         let edit = move |it: &mut Value| {
-            mark(it, "annotations", REPLICAS, None);
+            mark(it, "annotations", components::REPLICAS, None);
             it["spec"]["replicas"] = replicas.into();
         };
         start.extend(is_missing(&capz).then(|| Change::Create(capz.clone())));

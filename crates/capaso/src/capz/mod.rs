@@ -11,7 +11,7 @@ mod owners;
 mod successor;
 pub mod takeover;
 
-pub use self::components::Site;
+pub use self::components::{Site, is_capzs_manager};
 
 /// clusterctl's labels on a provider's components.
 const LISTED: &str = capaso_plan::keys::LISTED;

@@ -8,7 +8,7 @@ use capaso_translate::kinds;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::components::{self, INVENTORY, is_capzs_manager, is_capzs_webhook};
+use super::components::{self, INVENTORY, REPLICAS, is_capzs_manager, is_capzs_webhook};
 pub use super::successor::Wish;
 use super::{CAPASO, CAPZ, PROVIDER, aso, owners, successor};
 use crate::kubernetes::{CRD, DEPLOYMENT, MUTATING, VALIDATING};
@@ -16,13 +16,10 @@ use crate::management::Snapshot;
 use crate::management::installed::Configuration;
 use crate::manifest::{annotation, cluster_of, condition, is_deleting, items, key_of, text};
 use crate::preview::{self, Resource};
-use crate::procedure::{Change, Procedure, Wait, mark};
+use crate::procedure::{Change, Procedure, Wait};
 use crate::rehearsal::Rehearsal;
 
 pub const STOP: &str = "Stop CAPZ";
-
-/// On CAPZ's Deployment: how many replicas it had. It tells that a takeover has begun.
-pub(super) const REPLICAS: &str = "capaso/replicas";
 
 /// CAPZ's Deployment.
 fn capz(snapshot: &Snapshot) -> Result<&Value> {
@@ -65,12 +62,7 @@ pub fn plan(snapshot: &Snapshot, wish: &Wish) -> Result<Takeover> {
         ));
     }
 
-    let stop = Change::edit(capz, |it| {
-        let replicas =
-            annotation(it, REPLICAS).map_or(it["spec"]["replicas"].to_string(), str::to_owned);
-        mark(it, "annotations", REPLICAS, Some(&replicas));
-        it["spec"]["replicas"] = 0.into();
-    });
+    let stop = components::stop(capz);
     let stopped = (stop.is_some() || !is_installed).then(|| components::until_stopped(capz));
     procedure.step(STOP, stop.into_iter().chain(stopped));
 
@@ -91,8 +83,7 @@ pub fn plan(snapshot: &Snapshot, wish: &Wish) -> Result<Takeover> {
         .filter(|_| !is_installed)
         .filter_map(|(_, it)| Change::edit(it, owners::announce));
     procedure.step("Mark its objects, so that capaso keeps what CAPZ made of them", announced);
-    // Once CAPZ has stopped, the way out is forward.
-    let doubts = match has_begun(snapshot)? {
+    let doubts = match components::is_past_the_checks(capz) {
         true => Vec::new(),
         false => doubts(&procedure.foresee(snapshot), &owners, &configuration),
     };

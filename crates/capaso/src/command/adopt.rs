@@ -72,8 +72,7 @@ async fn adopt(args: &Args) -> Result<ExitCode> {
     let reach = Reach { namespaces: vec![namespace.clone()], neighbours: true, secrets: true };
     let mut reader = Reader::of_clusters(api.clone(), reach).await?;
     reader.list_everywhere(&[DEPLOYMENT]).await?;
-    let installed = Configuration::installed(&reader.snapshot, Some(&namespace));
-    let configuration = installed.unwrap_or_else(Configuration::assumed);
+    let configuration = Configuration::installed(&reader.snapshot, Some(&namespace));
     adoption::check_unclaimed(&wish, &reader.snapshot)?;
 
     let has_secret = reader.complete(|it| it.get(&wish.credential).is_some()).await?;

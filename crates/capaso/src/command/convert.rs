@@ -65,8 +65,7 @@ async fn switch_over(args: &Args, cluster: &str) -> Result<ExitCode> {
     let mut reader = Reader::of_clusters(api.clone(), reach).await?;
     reader.list(&[Kind::SECRET]).await?;
     reader.list_everywhere(&[DEPLOYMENT]).await?;
-    let installed = Configuration::installed(&reader.snapshot, Some(&namespace));
-    let configuration = installed.unwrap_or_else(Configuration::assumed);
+    let configuration = Configuration::installed(&reader.snapshot, Some(&namespace));
     let key = Kind::CLUSTER.key(&namespace, cluster);
     let (mut procedure, manifests) =
         reader.complete(|it| live::plan(it, &key, &configuration)).await??;

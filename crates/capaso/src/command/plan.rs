@@ -114,7 +114,7 @@ async fn live(args: &Args, documents: Vec<Document>) -> Result<Preview> {
     let mut reader = Reader::of_clusters(api, reach).await?;
     reader.list_everywhere(&[DEPLOYMENT]).await?;
     let installed = Configuration::installed(&reader.snapshot, first.as_deref());
-    let configuration = args.configured(installed.unwrap_or_else(Configuration::assumed));
+    let configuration = args.configured(installed);
     let (doomed, now) = (args.doomed(&reader.snapshot, &namespace)?, Timestamp::now());
     let mut preview = reader
         .complete(|snapshot| rehearse(snapshot, &configuration, &documents, &doomed, now).1)

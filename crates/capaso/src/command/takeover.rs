@@ -63,12 +63,12 @@ async fn take_over(args: Args) -> Result<ExitCode> {
     if !takeover::has_begun(&reader.snapshot)? {
         procedure
             .begin_with("Back up", backup::files(&writer, &reader.snapshot, &args.backup).await?);
-        if args.force {
-            procedure.notes.extend(doubts);
-        } else if !doubts.is_empty() {
-            procedure.obstacles.extend(doubts);
-            procedure.notes.push("--force overrules what concerns single clusters".to_owned());
-        }
+    }
+    if args.force {
+        procedure.notes.extend(doubts);
+    } else if !doubts.is_empty() {
+        procedure.obstacles.extend(doubts);
+        procedure.notes.push("--force overrules what concerns single clusters".to_owned());
     }
     if let Some(code) = procedure.propose(&args.consent) {
         return Ok(code);

@@ -8,8 +8,10 @@ use serde_json::Value;
 use super::Severity::{Error, Warning};
 use super::versions::INSTALL;
 use super::{Finding, Patient};
+use crate::capz::is_capzs_manager;
 use crate::installation;
 use crate::kubernetes::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, DEPLOYMENT, WEBHOOKS};
+use crate::management::Snapshot;
 use crate::management::installed::{CAPASO, deployments};
 use crate::manifest::{items, key_of, text};
 
@@ -107,6 +109,17 @@ pub(super) fn roles(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {
     (!lacking.is_empty()).then(|| Finding::new(Error, problem, INSTALL)).into_iter().collect()
 }
 
+fn is_running_capz(deployment: &Value) -> bool {
+    is_capzs_manager(deployment) && deployment["spec"]["replicas"] != 0
+}
+
+/// Whether CAPZ runs the clusters. Installing capaso over it, or stopping it, would then go round
+/// the takeover's checks and its backup.
+pub(super) fn is_capz_in_charge(snapshot: &Snapshot) -> bool {
+    snapshot.of_kind(&DEPLOYMENT).any(|(_, it)| is_running_capz(it))
+        && deployments(snapshot, CAPASO).next().is_none()
+}
+
 pub(super) fn capz(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {
     // Their names are such as `default.azurecluster.infrastructure.cluster.x-k8s.io`.
     let is_capzs = |hook: &Value| {
@@ -126,9 +139,7 @@ pub(super) fn capz(Patient { snapshot, .. }: &Patient) -> Vec<Finding> {
             )
         },
     );
-    let running = snapshot
-        .of_kind(&DEPLOYMENT)
-        .filter(|(key, it)| &*key.name == "capz-controller-manager" && it["spec"]["replicas"] != 0);
+    let running = snapshot.of_kind(&DEPLOYMENT).filter(|(_, it)| is_running_capz(it));
     let running = running.map(|(key, _)| {
         let remedy =
             format!("kubectl -n {} scale deployment {} --replicas=0", key.namespace, key.name);

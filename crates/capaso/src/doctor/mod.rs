@@ -47,6 +47,8 @@ pub struct Check {
     pub findings: Vec<Finding>,
 }
 
+const NO_CAPZ: &str = "nothing of CAPZ's stands in the way";
+
 /// What the checks look at.
 struct Patient<'a> {
     snapshot: &'a Snapshot,
@@ -65,8 +67,12 @@ pub fn installation_kinds() -> Vec<Kind> {
 
 /// `kubernetes` is the API server's version.
 pub fn examine(snapshot: &Snapshot, kubernetes: &str, now: Timestamp) -> Vec<Check> {
-    let configuration =
-        Configuration::installed(snapshot, None).unwrap_or_else(Configuration::assumed);
+    if access::is_capz_in_charge(snapshot) {
+        let remedy = "see what replacing it takes: capaso takeover --dry-run";
+        let finding = Finding::new(Severity::Error, "CAPZ runs here, and capaso does not", remedy);
+        return vec![Check { name: "capz", checks: NO_CAPZ, findings: vec![finding] }];
+    }
+    let configuration = Configuration::installed(snapshot, None);
     let patient = Patient { snapshot, kubernetes, configuration, now };
     let conditions = clusters::conditions(&patient);
     let check = |name, checks, needs: &[Kind], find: &dyn Fn(&Patient) -> Vec<Finding>| {
@@ -106,7 +112,7 @@ pub fn examine(snapshot: &Snapshot, kubernetes: &str, now: Timestamp) -> Vec<Che
             &[CLUSTER_ROLE, CLUSTER_ROLE_BINDING],
             &access::roles,
         ),
-        check("capz", "nothing of CAPZ's stands in the way", &WEBHOOKS, &access::capz),
+        check("capz", NO_CAPZ, &WEBHOOKS, &access::capz),
         check("identities", "every cluster has its credential", &[Kind::SECRET], &|_| {
             clusters::identities(&conditions)
         }),

@@ -192,9 +192,15 @@ fn what_capz_left() {
         &with(capzs),
         &[("capz", Error, "hooks", "kubectl delete mutatingwebhookconfiguration hooks")],
     );
-    let manager = |replicas: u8| json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"namespace": "capz-system", "name": "capz-controller-manager"}, "spec": {"replicas": replicas}});
+    let manager = |replicas: u8| json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"namespace": "capz-system", "name": "capz-controller-manager"}, "spec": {"replicas": replicas, "selector": {"matchLabels": {"control-plane": "capz-controller-manager"}}}});
     assert_finds(&with(manager(0)), &[]);
     assert_finds(&with(manager(1)), &[("capz", Error, "not stopped", "--replicas=0")]);
+
+    let mut capzs_own = without("ClusterRoleBinding", "capaso");
+    capzs_own.lose("Deployment", "capaso");
+    capzs_own.put(manager(1)).unwrap();
+    capzs_own.put(hooks("default.azurecluster.infrastructure.cluster.x-k8s.io")).unwrap();
+    assert_finds(&capzs_own, &[("capz", Error, "CAPZ runs", "capaso takeover")]);
 }
 
 #[test]

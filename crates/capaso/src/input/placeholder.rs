@@ -24,7 +24,7 @@ pub fn unfilled(object: &Value) -> Option<(String, String)> {
     let text = |field| object.get(field).and_then(Value::as_str).unwrap_or_default();
     let (kind, mut found) = (text("kind"), BTreeMap::new());
     match text("apiVersion").split_once('/')?.0 {
-        capaso_api::GROUP if kind.starts_with("Azure") => {
+        "infrastructure.cluster.x-k8s.io" if kind.starts_with("Azure") => {
             search(object, &mut String::new(), &mut found)
         }
         "cluster.x-k8s.io" if kind == "Cluster" || kind.starts_with("Machine") => {

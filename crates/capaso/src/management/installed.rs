@@ -54,13 +54,14 @@ impl Configuration {
         Self { gates: Gates::default(), settings, namespaces: Vec::new(), watch_filter: None }
     }
 
-    /// That of the Deployment that serves a namespace, or of the first.
-    pub fn installed(snapshot: &Snapshot, namespace: Option<&str>) -> Option<Self> {
+    /// That of the Deployment that serves a namespace, or of the first, or else the assumed one.
+    pub fn installed(snapshot: &Snapshot, namespace: Option<&str>) -> Self {
         let mut all = deployments(snapshot, CAPASO).filter_map(Self::of);
         all.find(|it| {
             it.namespaces.is_empty()
                 || namespace.is_none_or(|wanted| it.namespaces.iter().any(|it| it == wanted))
         })
+        .unwrap_or_else(Self::assumed)
     }
 
     pub fn of(deployment: &Value) -> Option<Self> {

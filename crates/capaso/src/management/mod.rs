@@ -18,5 +18,5 @@ pub use self::api::{Answer, Api};
 pub use self::connection::Connection;
 pub(crate) use self::connection::client;
 pub use self::reader::{Reach, Reader};
-pub use self::served::Served;
+pub use self::served::{Served, is_name};
 pub use self::snapshot::{Snapshot, Want};

@@ -217,13 +217,9 @@ impl Reader {
                 Want::Object(key) => (key, served.version(&key.kind)?),
                 Want::Whole(key, version) => (key, version.as_str()),
             };
-            let is_word = |text: &str| {
-                text.chars().all(|it| it.is_ascii_alphanumeric() || "-.:".contains(it))
-            };
-            let is_valid = !key.name.is_empty()
-                && [&key.name, &key.namespace, version].into_iter().all(is_word);
-            let collection =
-                served.path(&key.kind, version, Some(&key.namespace)).filter(|_| is_valid)?;
+            let collection = served
+                .path(&key.kind, version, Some(&key.namespace))
+                .filter(|_| super::is_name(&key.name))?;
             let is_converted = served.version(&key.kind) != Some(version);
             Some(async move {
                 let answer = get(api, &collection, &key.name).await;

@@ -87,13 +87,21 @@ impl Served {
     /// The path of a kind's objects, in one namespace or in all.
     pub fn path(&self, kind: &Kind, version: &str, namespace: Option<&str>) -> Option<String> {
         // It can come from an object's spec, and must not lead to another namespace.
-        let is_word = version.bytes().all(|it| it.is_ascii_alphanumeric());
-        let resource = self.0.get(kind).filter(|_| is_word)?;
+        let resource = self.0.get(kind).filter(|_| self.has(kind, version))?;
         let root =
             if kind.group.is_empty() { "/api".to_owned() } else { format!("/apis/{}", kind.group) };
-        let scope = namespace.filter(|_| resource.namespaced).map(|it| format!("/namespaces/{it}"));
-        Some(format!("{root}/{version}{}/{}", scope.unwrap_or_default(), resource.plural))
+        let scope = match namespace.filter(|_| resource.namespaced) {
+            Some(namespace) => format!("/namespaces/{}", Some(namespace).filter(|it| is_name(it))?),
+            None => String::new(),
+        };
+        Some(format!("{root}/{version}{scope}/{}", resource.plural))
     }
+}
+
+/// Whether a text can be an object's name, and so one segment of a path.
+pub fn is_name(text: &str) -> bool {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-.:_".contains(it);
+    text.chars().all(is_plain) && !text.trim_matches('.').is_empty()
 }
 
 #[cfg(test)]
@@ -101,12 +109,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_version_cannot_add_to_a_path() {
+    fn no_version_or_namespace_can_add_to_a_path() {
         let mut served = Served::default();
         served.add(Kind::SECRET, "secrets", true, "v1");
         let path = |version| served.path(&Kind::SECRET, version, Some("ours"));
         assert_eq!(path("v1").as_deref(), Some("/api/v1/namespaces/ours/secrets"));
         assert_eq!(path("v1/namespaces/theirs/secrets?"), None);
+        for namespace in ["..", "ours/../theirs", "a?b", ""] {
+            assert_eq!(served.path(&Kind::SECRET, "v1", Some(namespace)), None);
+        }
     }
 
     #[test]

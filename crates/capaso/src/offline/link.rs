@@ -7,17 +7,17 @@ use serde_json::{Value, json};
 
 use crate::cluster_api;
 use crate::input;
+use crate::manifest::key_of;
 
 /// The key under which an object would be stored.
 pub fn key(object: &Value) -> Key {
-    let text = |value: &'_ Value| value.as_str().unwrap_or_default().to_owned();
-    let kind = Kind::parse(&text(&object["apiVersion"]), &text(&object["kind"]));
-    let namespace = match text(&object["metadata"]["namespace"]) {
-        _ if kind == Kind::NAMESPACE => String::new(),
-        given if given.is_empty() => "default".to_owned(),
-        given => given,
+    let given = key_of(object);
+    let namespace = match &*given.namespace {
+        _ if given.kind == Kind::NAMESPACE => "",
+        "" => "default",
+        named => named,
     };
-    kind.key(&namespace, &text(&object["metadata"]["name"]))
+    given.kind.key(namespace, &given.name)
 }
 
 /// Puts an object that names no namespace into one, as `kubectl -n` does.

@@ -203,7 +203,8 @@ fn objects(
             annotations.retain(|key, _| !key.starts_with(keys::PREFIX));
         }
         // Only a warning, since a newer ASO may take more. Admission has judged declared objects.
-        let is_refused = matches!(&entry.intent, Intent::Hold(why) if why.reason == "InvalidSpec");
+        let is_refused =
+            matches!(&entry.intent, Intent::Hold(why) if why.reason == Problem::INVALID);
         let findings =
             if entry.declared || is_refused { Vec::new() } else { admission::check_aso(&object) };
         for finding in findings {

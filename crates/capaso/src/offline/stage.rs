@@ -15,9 +15,7 @@ use super::replicas::{self, BOOTSTRAP_SECRET, Replicas};
 use super::{Gates, Manifests, Report};
 use crate::admission;
 use crate::cluster_api;
-
-/// Stands for the controller's default subscription, which files do not show.
-const NO_SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000000";
+use crate::management::installed::Configuration;
 
 /// Each is compared with every object that has no owner.
 const MAX_DANGLING: usize = 100;
@@ -42,15 +40,13 @@ pub(super) struct Stage {
 
 impl Stage {
     pub fn set(manifests: &Manifests, gates: Gates, report: &mut Report) -> Self {
-        let subscription = std::env::var("AZURE_SUBSCRIPTION_ID").ok().filter(|it| !it.is_empty());
         let config_map = manifests.iter().find(|(key, _)| key.kind == Kind::CONFIG_MAP);
         let providers = gates.providers(&Settings {
-            default_subscription: Some(subscription.unwrap_or_else(|| NO_SUBSCRIPTION.to_owned())),
-            identity_secret_namespaces: vec!["*".to_owned()],
+            entra_tokens: false,
             catalogue: config_map
                 .map(|(key, _)| catalogue::Source::in_namespace(&key.namespace))
                 .unwrap_or_default(),
-            ..Settings::default()
+            ..Configuration::assumed().settings
         });
         let owners = providers.iter().map(|_| BTreeMap::new()).collect();
         let mut stage = Self {

@@ -1,6 +1,6 @@
 //! What the owners would report at the end, and what the rehearsal had to suppose.
 
-use capaso_plan::{Key, Kind};
+use capaso_plan::{Key, Kind, Problem};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -122,7 +122,7 @@ fn of_owner(key: &Key, before: &Value, after: &Value) -> Vec<Note> {
             && is_deleting(before) == is_deleting(after);
         let level = match text(&now["severity"]) {
             _ if message.is_empty() || (is_old && r#type != "Ready") => continue,
-            "Error" if !is_old || reason == "InvalidSpec" => Level::Refused,
+            "Error" if !is_old || reason == Problem::INVALID => Level::Refused,
             "Info" if r#type != "Ready" => Level::Info,
             _ => Level::Warning,
         };

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::{Change, Wait};
-use crate::management::{Api, Reach, Reader, Served, Snapshot};
+use crate::management::{Api, Reach, Reader, Served, Snapshot, is_name};
 use crate::manifest::{key_of, version_of};
 use crate::output::save;
 
@@ -128,14 +128,11 @@ impl Writer {
     fn collection(&self, key: &Key, version: Option<&str>) -> Result<String> {
         let version = version.or(self.served.version(&key.kind)).unwrap_or_default();
         let path = self.served.path(&key.kind, version, Some(&key.namespace));
-        path.with_context(|| format!("the cluster has no kind {}; install its CRD", key.kind.name))
+        path.with_context(|| format!("the cluster does not serve {key}; install its CRD"))
     }
 
     fn path(&self, key: &Key, version: Option<&str>) -> Result<String> {
-        let is_plain = |it: char| it.is_ascii_alphanumeric() || "-.:_".contains(it);
-        let is_name = key.name.chars().chain(key.namespace.chars()).all(is_plain)
-            && !key.name.trim_matches('.').is_empty();
-        ensure!(is_name, "{key} is not the name of an object");
+        ensure!(is_name(&key.name), "{key} is not the name of an object");
         Ok(format!("{}/{}", self.collection(key, version)?, key.name))
     }
 

@@ -1,6 +1,6 @@
 //! The next step, where a message does not give it.
 
-use capaso_plan::{Key, Kind, keys};
+use capaso_plan::{Key, Kind, Problem, keys};
 
 /// Remedies for the errors of Azure's that are met most, by a part of their code.
 const REMEDIES: [(&str, &str); 14] = [
@@ -43,7 +43,7 @@ pub(super) fn for_azure(owner: &Key, code: &str, is_deleting: bool) -> String {
 
 pub(super) fn for_owner(owner: &Key, reason: &str) -> String {
     match reason {
-        "InvalidSpec" => kubectl("edit", owner),
+        Problem::INVALID => kubectl("edit", owner),
         "ASOCRDMissing" | "WriteRefused" => "run `capaso doctor`".to_owned(),
         _ => String::new(),
     }

@@ -351,3 +351,38 @@ fn a_remark_stays_on_one_line() {
         .pipe(&manifest, "validate -f -", &[])
         .fails(1, r"spec.a\nb\u{1b}: is not a known");
 }
+
+#[test]
+fn a_result_goes_to_standard_output_for_a_hyphen_and_through_a_link() {
+    let shell = Shell::with(&[("a.yaml", &text("minimal")), ("target.yaml", "old")]);
+    let printed = shell.run("convert -f a.yaml").stdout;
+    assert!(printed.contains("AzureASOManagedControlPlane"));
+    assert_eq!(shell.run("convert -f a.yaml -o -").stdout, printed);
+
+    let folder = shell.0.path();
+    std::os::unix::fs::symlink("target.yaml", folder.join("link.yaml")).unwrap();
+    assert_eq!(shell.run("convert -f a.yaml -o link.yaml").code, 0);
+    assert_eq!(fs::read_to_string(folder.join("target.yaml")).unwrap(), printed);
+
+    // The program's standard output is a pipe.
+    std::os::unix::fs::symlink("/dev/stdout", folder.join("pipe")).unwrap();
+    assert_eq!(shell.run("convert -f a.yaml -o pipe").stdout, printed);
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 4);
+}
+
+#[test]
+fn a_reference_cannot_lead_to_another_resource_than_it_names() {
+    let identity = "/subscriptions/s/resourceGroups/g/providers/Microsoft.ManagedIdentity/userAssignedIdentities";
+    for (name, code) in [("kubelet", 0), ("a/../b", 1), ("a?b", 1), ("a#b", 1), ("%2e%2e", 1)] {
+        let field = format!(
+            "location: westeurope\n  asoManagedClusterPatches: ['{{\"spec\": {{\"diskEncryptionSetReference\": {{\"armId\": \"{identity}/{name}\"}}}}}}']"
+        );
+        let manifest = edited(&text("minimal"), "location: westeurope", &field);
+        let run = Shell::with(&[]).pipe(&manifest, "render -f -", &[]);
+        assert_eq!(
+            (run.code, run.stderr.contains("must be an Azure ID")),
+            (code, code == 1),
+            "{name}: {run:?}"
+        );
+    }
+}

@@ -25,7 +25,8 @@ fn the_page_explains_every_reason_and_no_other() {
     let explained: BTreeSet<&str> =
         first_cells.flat_map(|cell| cell.split('`').step_by(2)).collect();
 
-    let made = Regex::new(r#"(?:::(?:waiting|missing|failed)\(\s*|reason: )"(\w+)""#).unwrap();
+    let made =
+        Regex::new(r#"(?:(?:::waiting|::missing|::failed|report)\(\s*|reason: )"(\w+)""#).unwrap();
     let mut reasons: BTreeSet<&str> =
         made.captures_iter(&source).map(|it| it.extract::<1>().1[0]).collect();
     assert!(reasons.len() > 50, "{reasons:?}");

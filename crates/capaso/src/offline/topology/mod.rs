@@ -16,6 +16,7 @@ use super::link::{self, reference_to};
 use super::remark::absent;
 use crate::admission;
 use crate::cluster_api;
+use crate::manifest::{items, text};
 
 /// Stands for the five characters that Cluster API draws for a name.
 const RANDOM: &str = "xxxxx";
@@ -292,12 +293,4 @@ impl Topology<'_> {
 /// The first that is set, of the places that a field has in different versions.
 fn first<const N: usize>(values: [&Value; N]) -> &Value {
     values.into_iter().find(|value| !value.is_null()).unwrap_or(&Value::Null)
-}
-
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

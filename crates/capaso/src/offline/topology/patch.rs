@@ -4,8 +4,8 @@ use capaso_plan::{Key, Problem};
 use serde_json::{Value, json};
 
 use super::template::{self, Failure};
-use super::{items, text};
 use crate::input;
+use crate::manifest::{items, text};
 use crate::offline::remark::Place;
 
 /// What a template is used for.

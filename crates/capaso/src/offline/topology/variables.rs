@@ -3,8 +3,8 @@
 use capaso_plan::{Key, Problem};
 use serde_json::{Map, Value, json};
 
-use super::{items, text};
 use crate::admission;
+use crate::manifest::{items, text};
 use crate::offline::link;
 
 pub(super) struct Variables<'a> {

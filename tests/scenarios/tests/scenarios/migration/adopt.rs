@@ -1,12 +1,17 @@
 //! `capaso adopt`, on clusters that were in Azure before.
 
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::process::Stdio;
 
 use capaso_bed::manifest;
 use capaso_scenarios::{
     ASO_CONTROL_PLANE, CONTROL_PLANE, Estate, IDENTITY, Manifest, Method, World, text, upstream,
 };
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::{assert_says, name, path};
 
@@ -178,6 +183,25 @@ async fn what_is_declined_or_refused_leaves_nothing_behind() {
     let _denied = world.azure().fail(Method::GET, &id, 403, "AuthorizationFailed", "no role");
     attempt(&id, 2, "AuthorizationFailed").await;
     assert_eq!(world.changes(), []);
+}
+
+#[tokio::test]
+async fn ctrl_c_at_the_question_ends_the_command() {
+    let world = start().await;
+    let id = seed(&world, json!({}), &[json!({})]);
+    let mut command = tokio::process::Command::from(world.capaso_command());
+    command.args(["adopt", &id, "--identity=identity", "-n", world.namespace()]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut child = command.kill_on_drop(true).spawn().unwrap();
+    let (_unanswered, said) = (child.stdin.take(), child.stderr.take().unwrap());
+    let mut lines = BufReader::new(said).lines();
+    while !world.within("the question", lines.next_line()).await.unwrap().unwrap().contains("y/N") {
+    }
+
+    kill(Pid::from_raw(child.id().unwrap().cast_signed()), Signal::SIGINT).unwrap();
+    let status = world.within("the command's end", child.wait()).await.unwrap();
+    assert_eq!(status.signal(), Some(Signal::SIGINT as i32));
+    assert_eq!(world.everything().await.len(), 1);
 }
 
 #[tokio::test]

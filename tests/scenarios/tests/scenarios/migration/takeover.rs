@@ -160,6 +160,12 @@ async fn a_pool_of_capasos_stops_a_handback(world: &World, backup: &str) {
     manifest.provision(world).await;
     let refused = world.capaso(&["handback", "--from", backup, "--yes"]).await.exits_with(1);
     assert_says(&refused, "made-by-capaso");
+    // A user who stops capaso first has not thereby begun the handback.
+    let system = world.namespace_named("capaso-system");
+    system.patch("Deployment", "capaso", json!({"spec": {"replicas": 0}})).await;
+    let refused = world.capaso(&["handback", "--from", backup, "--yes"]).await.exits_with(1);
+    assert_says(&refused, "made-by-capaso");
+    system.patch("Deployment", "capaso", json!({"spec": {"replicas": 1}})).await;
     world.delete("MachinePool", "made-by-capaso").await;
     world.until_gone(MACHINE_POOL, "made-by-capaso").await;
     world.until_ready(AZURE_CLUSTER, "new").await;
