@@ -1,6 +1,7 @@
 //! What ASO cannot take and CAPZ's schemas let through. ASO's own refusal would name a field that
 //! the user never wrote.
 
+use capaso_aso::ArmId;
 use capaso_aso::kind::{self, AsoKind};
 use capaso_plan::{Entry, Intent, Kind, Object, Problem};
 use serde_json::Value;
@@ -98,18 +99,13 @@ pub(crate) fn check(owner: &Object, entry: &Entry) -> Result<(), Problem> {
     }
 }
 
-/// The first reference that is not pairs of names below a subscription or a provider.
+/// The first reference that is no ID, or that could lead to another than it names.
 fn malformed_id(spec: &Value) -> Option<&Value> {
-    let is_id = |text: &str| {
-        let names: Vec<&str> = text.split('/').collect();
-        let is_root = |it: &str| {
-            ["subscriptions", "providers"].iter().any(|root| it.eq_ignore_ascii_case(root))
-        };
-        matches!(names[..], ["", root, ref rest @ ..] if is_root(root) && rest.len() % 2 == 1 && !rest.contains(&""))
-    };
     match spec {
         Value::Object(block) => {
-            let own = block.get("armId").filter(|it| it.as_str().is_some_and(|it| !is_id(it)));
+            let own = block
+                .get("armId")
+                .filter(|it| it.as_str().is_some_and(|it| ArmId::parse(it).is_none()));
             own.or_else(|| block.values().find_map(malformed_id))
         }
         Value::Array(items) => items.iter().find_map(malformed_id),

@@ -4,9 +4,6 @@
 //! The parsers are private, and a fuzzer slows down with the size of its program. So their files are
 //! compiled here, and not their crates.
 
-// `input` takes only `GROUP` from that crate, which would bring all of Kubernetes' types along.
-extern crate self as capaso_api;
-
 mod aks_node;
 #[allow(dead_code)]
 #[path = "../../../crates/translate/src/fields.rs"]
@@ -19,8 +16,6 @@ use capaso_aso::ArmId;
 
 pub use crate::aks_node::{bootstrap_data, kubeconfig};
 use crate::input::Options;
-
-const GROUP: &str = "infrastructure.cluster.x-k8s.io";
 
 /// An ID that is accepted leads only to itself and its parents, and nothing panics on any other.
 pub fn arm_id(data: &[u8]) -> bool {

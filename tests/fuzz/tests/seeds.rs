@@ -1,4 +1,4 @@
-//! The fuzz targets on their seeds, which each must accept, and on inputs that were once too much.
+//! The fuzz targets on their seeds, which each must accept, and on inputs too large for a fuzzer.
 
 use std::fs;
 use std::path::Path;

@@ -131,6 +131,19 @@ mod tests {
     }
 
     #[test]
+    fn a_long_token_is_found_however_it_is_folded() {
+        let token: String = (0..700).map(|it| format!("t{it}")).collect();
+        let kubeconfig = format!("users:\n- user:\n    token: {token}\n");
+        let credentials = credentials(kubeconfig.as_bytes());
+        for (text, width) in [(token, 64), (BASE64.encode(&kubeconfig), 76)] {
+            let lines: Vec<&[u8]> = text.as_bytes().chunks(width).collect();
+            let data = [b"content: |\n  ", &*lines.join(&b"\r\n  "[..])].concat();
+            assert!(is_in(&data, &credentials));
+            assert!(!is_in(&data[..data.len() / 2], &credentials));
+        }
+    }
+
+    #[test]
     fn a_kubeconfig_is_found_in_each_encoding_of_a_file() {
         let pem =
             "-----BEGIN KEY-----\nfirstLineOfEveryKey\nsecondLineOfThisKey\n-----END KEY-----\n";

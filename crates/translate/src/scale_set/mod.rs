@@ -94,7 +94,7 @@ impl Provider for Pool {
             .clone()
             .or_else(|why| if is_new && why.reason == "Creating" { Ok(()) } else { Err(why) });
         let can_go_on = placed.and_then(|()| check_inputs(seen, &pair, &model));
-        pin_next_number(seen, &instances, &mut plan);
+        let number = next_number(seen, &instances, &mut plan);
         if can_go_on.is_ok() {
             let step = rollout::next(&members, wish);
             let leaving = step.remove.iter().filter_map(|at| instances.get(*at)?.handle());
@@ -104,7 +104,11 @@ impl Provider for Pool {
                 .filter(|(at, (_, it))| it.current && !it.leaving && !step.remove.contains(at));
             let zones = staying.filter_map(|(_, (it, _))| it.spec.failure_domain.as_deref());
             let zones = spread(step.add, &place.zones, zones.collect());
-            add(seen, &model, &name, &instances, zones, &mut plan);
+            for (count, zone) in (0..).zip(zones) {
+                let number = number.saturating_add(count);
+                let name = roster::numbered(&name, number);
+                plan.objects.push(roster::manifest(seen, &model, &name, number, zone));
+            }
         }
 
         let can_go_on = match place.has_profile {
@@ -255,36 +259,15 @@ fn spread<'a>(count: usize, zones: &'a [String], taken: Vec<&str>) -> Vec<Option
     (0..count).map(next).collect()
 }
 
-fn add(
-    seen: &Observed,
-    model: &Model,
-    name: &str,
-    instances: &[Instance],
-    zones: Vec<Option<&str>>,
-    plan: &mut Plan,
-) {
-    let pinned: Option<u64> = plan.pins.get(NEXT).and_then(|it| it.parse().ok());
-    let after = instances.iter().filter_map(|it| Some(roster::number(&it.name)? + 1));
-    let mut number = after.chain(pinned).max().unwrap_or_default();
-    for zone in zones {
-        plan.objects.push(roster::manifest(
-            seen,
-            model,
-            &roster::numbered(name, number),
-            number,
-            zone,
-        ));
-        number = number.saturating_add(1);
-    }
-}
-
-/// The pin follows the machines that exist. Were it to go ahead of them, a crash in between would
-/// skip a number each time, and make no machine.
-fn pin_next_number(seen: &Observed, instances: &[Instance], plan: &mut Plan) {
+/// The number of the next machine. Its pin follows the machines that capaso has made: were it to go
+/// ahead of them, a crash in between would skip a number each time, and make no machine.
+fn next_number(seen: &Observed, instances: &[Instance], plan: &mut Plan) -> u64 {
+    let after = |it: &Instance| Some(roster::number(&it.name)? + 1);
     let pinned: Option<u64> = Pins::of(&seen.owner).0.get(NEXT).and_then(|it| it.parse().ok());
     let ours = instances.iter().filter(|it| it.model().is_some());
-    let next = ours.filter_map(|it| Some(roster::number(&it.name)? + 1)).chain(pinned).max();
-    plan.pins.extend(next.map(|it| (NEXT.to_owned(), it.to_string())));
+    let pin = ours.filter_map(after).chain(pinned).max();
+    plan.pins.extend(pin.map(|it| (NEXT.to_owned(), it.to_string())));
+    instances.iter().filter_map(after).chain(pin).max().unwrap_or_default()
 }
 
 pub(crate) fn check(spec: &AzureMachinePoolSpec) -> Result<(), Problem> {
