@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use capaso_bed::{Bed, Controller, ControllerOptions};
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::cargo;
+use crate::interrupt::until_interrupted;
 use crate::stand_in::{self, StandIn};
 
 #[derive(clap::Args)]
@@ -119,18 +119,4 @@ impl Running {
             tokio::time::sleep(std::time::Duration::from_secs(1)).await;
         }
     }
-}
-
-/// Runs `work` to its end and returns true, unless Ctrl-C or SIGTERM comes first. Either way, every
-/// process that it started has ended by then.
-pub fn until_interrupted(work: impl Future<Output = Result<()>>) -> Result<bool> {
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let (mut interrupt, mut terminate) =
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-        tokio::select! {
-            outcome = work => outcome.map(|()| true),
-            _ = interrupt.recv() => Ok(false),
-            _ = terminate.recv() => Ok(false),
-        }
-    })
 }

@@ -6,6 +6,7 @@ mod bench;
 mod cargo;
 mod demo;
 mod generate;
+mod interrupt;
 mod lint;
 mod release;
 mod smoke;

@@ -223,12 +223,7 @@ impl Controller {
     pub async fn until_ended(&self) -> Result<ExitStatus> {
         // Taken, so that its end is no failure.
         let process = lock(&self.process).take().context("capaso is stopped")?;
-        loop {
-            match process.exit_status() {
-                Some(status) => return Ok(status),
-                None => tokio::time::sleep(crate::process::POLL).await,
-            }
-        }
+        Ok(process.until_ended().await)
     }
 
     /// The process ID, unless it was stopped.

@@ -93,14 +93,17 @@ impl Process {
         if self.exit_status().is_none() {
             kill(Pid::from_raw(self.id().cast_signed()), Signal::SIGTERM)?;
         }
-        let started = Instant::now();
-        while started.elapsed() < PATIENCE {
-            if let Some(status) = self.exit_status() {
-                return Ok(status);
+        let ended = tokio::time::timeout(PATIENCE, self.until_ended()).await;
+        ended.with_context(|| format!("{} ignored SIGTERM. {}", self.name, self.last_words()))
+    }
+
+    pub(crate) async fn until_ended(&self) -> ExitStatus {
+        loop {
+            match self.exit_status() {
+                Some(status) => return status,
+                None => tokio::time::sleep(POLL / 5).await,
             }
-            tokio::time::sleep(POLL / 5).await;
         }
-        bail!("{} ignored SIGTERM. {}", self.name, self.last_words())
     }
 
     /// Polls `ready`, and gives up at once if the program ends.

@@ -58,9 +58,9 @@ impl Relay {
         Ok(Self { state, listener })
     }
 
-    /// Lets so many more writes through, or all. The last one is stored but never answered.
-    pub fn allow(&self, writes: Option<usize>) {
-        self.state.send_modify(|it| it.allowance = writes);
+    /// Lets so many more writes through. The last one is stored but never answered.
+    pub fn allow(&self, writes: usize) {
+        self.state.send_modify(|it| it.allowance = Some(writes));
     }
 
     /// Waits until the last write that was allowed has been stored.

@@ -116,7 +116,7 @@ impl World {
     pub(crate) fn spread(&mut self) {
         for change in std::mem::take(&mut self.server.changes) {
             self.note(|| crate::trace::line(&change));
-            self.aso.watch(&change);
+            crate::aso::watch(&mut self.aso.queue, &change);
             self.safety.watch(&change);
             self.controller.watch(change);
         }

@@ -12,7 +12,8 @@ use capaso_bed::{manifest, network};
 use serde_json::Value;
 
 use self::steps::Demo;
-use crate::bed::{Parts, until_interrupted};
+use crate::bed::Parts;
+use crate::interrupt::until_interrupted;
 use crate::{cargo, root};
 
 #[derive(clap::Args)]

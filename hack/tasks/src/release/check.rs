@@ -10,7 +10,7 @@ use flate2::read::GzDecoder;
 use serde_json::Value;
 
 use super::VERSION;
-use crate::bed::until_interrupted;
+use crate::interrupt::until_interrupted;
 use crate::{cargo, root};
 
 /// The folders, within one temporary folder, of the three copies of capaso.

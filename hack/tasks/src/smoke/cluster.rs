@@ -35,7 +35,7 @@ pub struct Cluster {
 
 impl Cluster {
     /// The README's example, less its second pool, under a name that nothing has.
-    pub async fn new(objects: Objects, options: &Options, timeout: Duration) -> Result<Self> {
+    pub async fn new(objects: Objects, options: &Options) -> Result<Self> {
         let namespace = options.namespace.clone();
         let identities = objects.list("AzureClusterIdentity", &namespace).await;
         let identities =
@@ -72,7 +72,7 @@ impl Cluster {
             manifests,
             created: Cell::new(0),
             started: Instant::now(),
-            timeout,
+            timeout: Duration::from_secs(options.timeout),
         })
     }
 

@@ -6,14 +6,13 @@ mod cluster;
 
 use std::io::{BufRead, IsTerminal, Write};
 use std::path::PathBuf;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use capaso_bed::Objects;
 use kube::config::{KubeConfigOptions, Kubeconfig};
-use tokio::signal::unix::{SignalKind, signal};
 
 use self::cluster::Cluster;
+use crate::interrupt::Interrupts;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -54,30 +53,24 @@ pub fn run(options: &Options) -> Result<()> {
         options.yes || is_confirmed()?,
         "nothing was done; pass --yes to go on without being asked"
     );
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-        let mut interrupted = async || tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} };
-        let cluster = Cluster::new(connect(options).await?, options, Duration::from_secs(options.timeout)).await?;
-        let tried = tokio::select! {
-            outcome = cluster.try_out() => outcome,
-            () = interrupted() => Err(anyhow::anyhow!("interrupted")),
-        };
-        if let Err(error) = &tried {
-            println!("Failed: {error:#}");
-        }
-        let cleaned = tokio::select! {
-            outcome = cluster.delete() => outcome,
-            () = interrupted() => Err(anyhow::anyhow!("interrupted")),
-        };
-        if let Err(error) = cleaned {
-            let (namespace, name) = (&options.namespace, &cluster.name);
-            bail!(
-                "{error:#}\nThe resource group {name} may still cost money. Follow its deletion with \
-                 `capaso status -n {namespace} {name}`, or run `az group delete -n {name}`"
-            );
-        }
-        tried.inspect(|()| println!("The smoke test has passed."))
-    })
+    tokio::runtime::Runtime::new()?.block_on(try_and_clean_up(options))
+}
+
+async fn try_and_clean_up(options: &Options) -> Result<()> {
+    let (mut interrupts, interrupted) = (Interrupts::catch()?, || Err(anyhow!("interrupted")));
+    let cluster = Cluster::new(connect(options).await?, options).await?;
+    let tried = interrupts.unless(cluster.try_out()).await.unwrap_or_else(interrupted);
+    if let Err(error) = &tried {
+        println!("Failed: {error:#}");
+    }
+    if let Err(error) = interrupts.unless(cluster.delete()).await.unwrap_or_else(interrupted) {
+        let (namespace, name) = (&options.namespace, &cluster.name);
+        bail!(
+            "{error:#}\nThe resource group {name} may still cost money. Follow its deletion with \
+             `capaso status -n {namespace} {name}`, or run `az group delete -n {name}`"
+        );
+    }
+    tried.inspect(|()| println!("The smoke test has passed."))
 }
 
 fn is_confirmed() -> Result<bool> {

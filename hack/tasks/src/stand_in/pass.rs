@@ -169,11 +169,11 @@ impl<'a> Pass<'a> {
     async fn put(&mut self, id: &str) -> Result<(), Stop> {
         let body = arm::body(self.served.kind.name, &self.object.data["spec"]);
         let mut body = body.map_err(|message| fatal("Failed", message))?;
-        // A PUT without them would delete them, so ASO sends the subnets that Azure has.
-        if self.served.kind.name == "VirtualNetwork" {
-            let subnets = self.call(Method::GET, id, None).body["properties"]["subnets"].clone();
-            if subnets.is_array() {
-                body["properties"]["subnets"] = subnets;
+        // A PUT without them would delete them, so ASO sends the children that Azure has.
+        if let Some(list) = arm::merged_list(self.served.kind.name) {
+            let azures = self.call(Method::GET, id, None).body["properties"][list].clone();
+            if azures.is_array() {
+                body["properties"][list] = azures;
             }
         }
         let generation = self.object.metadata.generation.unwrap_or_default();

@@ -4,7 +4,7 @@ use capaso_plan::{Key, Kind, View};
 use serde_json::{Value, json};
 use simulated_azure::{Azure, Failure, Method, Response};
 
-use super::{Aso, CREDENTIAL, Call, RESOURCE_ID, arm, kinds, policy};
+use super::{Aso, CREDENTIAL, Call, RESOURCE_ID, arm, kinds, policy, report};
 use crate::kubernetes::{
     CLUSTER_NAME, Server, annotation, condition, finalizers, generation, is_aso, is_deleting,
     link_to, owners, set_finalizer, text,
@@ -57,7 +57,7 @@ impl Attempt<'_> {
         self.annotate(OPERATOR, Some("azureserviceoperator-system"));
         let result = if is_deleting(&self.object) { self.delete() } else { self.converge() };
         if let Err(NotReady { severity, reason, message, .. }) = &result {
-            self.report("False", severity, reason, message);
+            report(&mut self.object, "False", severity, reason, message);
         }
         // Two writes, and a watch can be between them.
         for part in ["metadata", "status"] {
@@ -103,7 +103,7 @@ impl Attempt<'_> {
         if !skips && annotation(&self.object, SENT) != Some(&generation(&self.object).to_string()) {
             return Err(busy("Reconciling"));
         }
-        self.report("True", "", "Succeeded", "");
+        report(&mut self.object, "True", "", "Succeeded", "");
         Ok(())
     }
 
@@ -277,15 +277,5 @@ impl Attempt<'_> {
 
     fn annotate(&mut self, name: &str, value: Option<&str>) {
         json_patch::merge(&mut self.object, &json!({"metadata": {"annotations": {name: value}}}));
-    }
-
-    /// Within one generation, progress does not replace a verdict: `Ready` stays true during a PUT.
-    fn report(&mut self, status: &str, severity: &str, reason: &str, message: &str) {
-        let (old, generation) = (condition(&self.object, "Ready"), generation(&self.object));
-        if severity == "Info" && old["observedGeneration"] == generation {
-            return;
-        }
-        self.object["status"]["conditions"] = json!([{"type": "Ready", "status": status,
-            "severity": severity, "reason": reason, "message": message, "observedGeneration": generation}]);
     }
 }

@@ -9,18 +9,41 @@ pub mod kinds;
 use std::collections::{BTreeMap, BTreeSet};
 
 use capaso_plan::Key;
-use serde_json::Value;
+use serde_json::{Value, json};
 use simulated_azure::{Azure, Method, Response};
 
 use self::attempt::Attempt;
-use crate::kubernetes::{Change, Server, annotation, generation, is_aso};
+use crate::kubernetes::{Change, Server, annotation, condition, generation, is_aso};
 
 pub const POLICY: &str = "serviceoperator.azure.com/reconcile-policy";
 pub const RESOURCE_ID: &str = "serviceoperator.azure.com/resource-id";
-const CREDENTIAL: &str = "serviceoperator.azure.com/credential-from";
+pub const CREDENTIAL: &str = "serviceoperator.azure.com/credential-from";
 
 pub fn policy(object: &Value) -> &str {
     annotation(object, POLICY).unwrap_or("manage")
+}
+
+/// Queues an object after a change that triggers a reconcile. Most changes do not.
+pub fn watch(queue: &mut BTreeSet<Key>, Change { key, old, new, .. }: &Change) {
+    if new.is_null() {
+        queue.remove(key);
+    } else if is_aso(key)
+        && (generation(old) != generation(new)
+            || (policy(old) == "skip") != (policy(new) == "skip")
+            || annotation(old, CREDENTIAL) != annotation(new, CREDENTIAL))
+    {
+        queue.insert(key.clone());
+    }
+}
+
+/// Within one generation, progress does not replace a verdict: `Ready` stays true during a PUT.
+pub fn report(object: &mut Value, status: &str, severity: &str, reason: &str, message: &str) {
+    let (old, generation) = (condition(object, "Ready"), generation(object));
+    if severity == "Info" && old["observedGeneration"] == generation {
+        return;
+    }
+    object["status"]["conditions"] = json!([{"type": "Ready", "status": status,
+        "severity": severity, "reason": reason, "message": message, "observedGeneration": generation}]);
 }
 
 /// A PUT or a DELETE.
@@ -45,19 +68,6 @@ pub struct Aso {
 }
 
 impl Aso {
-    /// Takes note of a change that triggers a reconcile. Most changes do not.
-    pub fn watch(&mut self, Change { key, old, new, .. }: &Change) {
-        if new.is_null() {
-            self.queue.remove(key);
-        } else if is_aso(key)
-            && (generation(old) != generation(new)
-                || (policy(old) == "skip") != (policy(new) == "skip")
-                || annotation(old, CREDENTIAL) != annotation(new, CREDENTIAL))
-        {
-            self.queue.insert(key.clone());
-        }
-    }
-
     /// An ASO in another management cluster. A moved object carries its operation along.
     pub fn successor(&self) -> Self {
         Self { operations: self.operations.clone(), ..Self::default() }

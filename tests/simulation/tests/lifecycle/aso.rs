@@ -5,28 +5,19 @@
 use std::collections::BTreeSet;
 
 use capaso_plan::{Key, Kind};
+use capaso_simulation::aso::{CREDENTIAL, report, watch};
+pub use capaso_simulation::aso::{POLICY, RESOURCE_ID, policy};
+pub use capaso_simulation::kubernetes::is_aso;
 use serde_json::{Value, json};
 
 use crate::azure::{Azure, OUT_OF_QUOTA};
 use capaso_simulation::kubernetes::{
-    Change, Server, annotation, condition, finalizers, generation, is_deleting, owners,
-    set_finalizer,
+    Server, annotation, condition, finalizers, generation, is_deleting, owners, set_finalizer,
 };
 
-pub const POLICY: &str = "serviceoperator.azure.com/reconcile-policy";
-pub const RESOURCE_ID: &str = "serviceoperator.azure.com/resource-id";
-const CREDENTIAL: &str = "serviceoperator.azure.com/credential-from";
 const POLLER: &str = "serviceoperator.azure.com/poller-resume-id";
 const SENT: &str = "serviceoperator.azure.com/latest-reconciled-generation";
 const FINALIZER: &str = "serviceoperator.azure.com/finalizer";
-
-pub fn is_aso(key: &Key) -> bool {
-    key.kind.group.ends_with(".azure.com")
-}
-
-pub fn policy(object: &Value) -> &str {
-    annotation(object, POLICY).unwrap_or("manage")
-}
 
 /// Why an attempt did not end in success: severity, reason and message.
 struct NotReady(&'static str, &'static str, &'static str);
@@ -38,18 +29,8 @@ pub struct Aso {
 }
 
 impl Aso {
-    /// Takes note of the changes that trigger a reconcile. Most changes do not.
     pub fn watch(&mut self, server: &mut Server) {
-        for Change { key, old, new, .. } in server.changes.drain(..).filter(|it| is_aso(&it.key)) {
-            if new.is_null() {
-                self.queue.remove(&key);
-            } else if generation(&old) != generation(&new)
-                || (policy(&old) == "skip") != (policy(&new) == "skip")
-                || annotation(&old, CREDENTIAL) != annotation(&new, CREDENTIAL)
-            {
-                self.queue.insert(key);
-            }
-        }
+        server.changes.drain(..).for_each(|change| watch(&mut self.queue, &change));
     }
 
     pub fn reconcile(&mut self, key: &Key, server: &mut Server, azure: &mut Azure) {
@@ -63,7 +44,7 @@ impl Aso {
             attempt.create_or_update()
         };
         if let Err(NotReady(severity, reason, message)) = result {
-            attempt.report("False", severity, reason, message);
+            report(&mut attempt.object, "False", severity, reason, message);
             // After a 400 it waits for a whole sync period.
             if reason != OUT_OF_QUOTA {
                 self.queue.insert(key.clone());
@@ -108,7 +89,7 @@ impl Attempt<'_> {
         if outdated && policy(&self.object) != "skip" {
             return Err(NotReady("Info", "Reconciling", "the spec changed meanwhile"));
         }
-        self.report("True", "", "Succeeded", "");
+        report(&mut self.object, "True", "", "Succeeded", "");
         Ok(())
     }
 
@@ -198,16 +179,5 @@ impl Attempt<'_> {
 
     fn annotate(&mut self, name: &str, value: Option<&str>) {
         json_patch::merge(&mut self.object, &json!({"metadata": {"annotations": {name: value}}}));
-    }
-
-    /// Within one generation, progress does not replace a verdict: `Ready` stays true during a PUT.
-    fn report(&mut self, status: &str, severity: &str, reason: &str, message: &str) {
-        let (old, generation) = (condition(&self.object, "Ready"), generation(&self.object));
-        if severity == "Info" && old["observedGeneration"] == generation {
-            return;
-        }
-        self.object["status"]["conditions"] = json!([{"type": "Ready", "status": status,
-            "severity": severity, "reason": reason, "message": message,
-            "observedGeneration": generation}]);
     }
 }

@@ -257,3 +257,44 @@ fn a_policy_on_the_owner_reaches_every_child() {
         });
     }
 }
+
+#[test]
+fn what_is_held_is_neither_changed_nor_pruned() {
+    check([], |start, steps| {
+        let mut world = World::new(start);
+        steps.iter().for_each(|step| world.take(step));
+        world.recover();
+        let calls = world.azure.journal.len();
+        world.server.merge(&world.owner, json!({"spec": {"waiting": true, "size": 7}}));
+        for _ in 0..10 {
+            for write in world.decide() {
+                assert!(!matches!(write.action, Action::Delete { .. }), "{write:?}");
+            }
+            world.take(&Step::Rounds(1));
+        }
+        assert!(world.azure.journal[calls..].iter().all(|call| !toy::is_leaf(&call.id)));
+    });
+}
+
+/// A translation takes a resource without a status for a new one, and would drop what Azure has.
+#[test]
+fn after_a_move_no_spec_is_replaced_until_aso_has_looked() {
+    let none = [false; toy::LEAVES];
+    let mut world =
+        World::new(&Start { depth: 0, tagged: [false; 2], strangers: none, leaves: none });
+    world.settle();
+    world.take(&Step::Pause(true));
+    world.settle();
+    for key in world.children().map(|(key, _)| key.clone()).collect::<Vec<_>>() {
+        world.server.merge(&key, json!({"status": null}));
+    }
+    world.take(&Step::Resize(7));
+    world.take(&Step::Pause(false));
+    for _ in 0..5 {
+        world.pass();
+        assert!(world.children().all(|(_, child)| child["spec"]["size"] == 0));
+    }
+    (0..3).for_each(|index| world.take(&Step::Aso(index)));
+    world.settle();
+    assert!(world.azure.resources.values().all(|body| body["size"] == 7));
+}

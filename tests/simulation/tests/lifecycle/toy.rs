@@ -31,6 +31,8 @@ pub struct Spec {
     pub network: u8,
     /// Makes the translation fail.
     pub broken: bool,
+    /// Has the leaves held, as if an input of theirs were missing.
+    pub waiting: bool,
 }
 
 pub fn group() -> ArmId {
@@ -105,6 +107,11 @@ pub fn entries(spec: &Spec) -> Vec<Entry> {
     let leaves = (0..LEAVES).filter(|index| spec.leaves[*index]).map(|index| {
         let (intent, size) =
             if index == LEAVES - 1 { (Intent::Once, 0) } else { (Intent::Want, spec.size) };
+        let intent = if spec.waiting {
+            Intent::Hold(Problem::waiting("Waiting", "for an input"))
+        } else {
+            intent
+        };
         let mut leaf = Entry { intent, ..entry(PRIVATE_ENDPOINT, &leaf(index), size) };
         leaf.spec["subnet"] = subnet.as_str().into();
         leaf.prerequisites.push(subnet.clone());

@@ -21,7 +21,7 @@ async fn survives_crashes(family: Family, options: &[&str]) {
     let (mut random, crashes) = (fastrand::Rng::with_seed(1), Cell::new(0));
     let crash_again_and_again = async {
         loop {
-            relay.allow(Some(random.usize(1..=longest)));
+            relay.allow(random.usize(1..=longest));
             world.controller().spawn().unwrap();
             relay.until_spent().await;
             world.controller().kill();
