@@ -1,5 +1,5 @@
 //! `clusterctl move`, between two management clusters that share one Azure. The races are numbered
-//! as in `docs/move.md`.
+//! as in `races.md`.
 //!
 //! A new kind gets a case in `round_trips`: provision it, and call [`round_trip`].
 
