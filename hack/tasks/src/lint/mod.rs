@@ -55,7 +55,7 @@ fn clippy() -> Result<()> {
         "clippy",
         "--workspace",
         "--all-targets",
-        "--features=capaso-fuzz/libfuzzer",
+        "--features=capaso-fuzz/libfuzzer,capaso-simulation/soak",
         "--",
         "-D",
         "warnings",

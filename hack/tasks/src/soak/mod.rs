@@ -43,7 +43,7 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let time = Duration::from_mins(options.minutes.into());
     options.parts.iter().try_for_each(|part| match part {
-        Part::Histories => histories::run(options.from, time),
+        Part::Histories => histories::run(options.from, options.minutes),
         Part::Bed => test::run_with(
             &["faults::crashes", "faults::model", "--nocapture"],
             &[("CAPASO_CRASH", "all"), ("CAPASO_HISTORIES", "4"), ("CAPASO_TIMEOUT", "900")],
