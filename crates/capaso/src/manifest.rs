@@ -45,6 +45,11 @@ pub fn version_of(manifest: &Value) -> &str {
     text(&manifest["apiVersion"]).rsplit('/').next().unwrap_or_default()
 }
 
+/// The version at which an ASO object was written. A storage version records it.
+pub fn written_version(manifest: &Value) -> &str {
+    manifest["spec"]["originalVersion"].as_str().unwrap_or(version_of(manifest))
+}
+
 pub fn is_aso(key: &Key) -> bool {
     is_aso_group(&key.kind.group)
 }

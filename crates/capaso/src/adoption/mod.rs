@@ -196,10 +196,78 @@ fn changes(found: &Found, rehearsal: &Rehearsal) -> Vec<String> {
                 changes
                     .extend(fields.map(|field| format!("{name} would change in Azure: {field}")));
             }
-            (action, _) => changes.push(format!("{name} would change in Azure: {action:?}")),
+            (Action::Update, None) => changes.push(format!(
+                "{name} is tagged as owned by a cluster of this name, and would be deleted with it; remove that tag, or choose another --name"
+            )),
+            (action, _) => changes.push(format!("{name} would change in Azure: {}", action.words())),
         }
     }
     changes.sort();
     changes.dedup();
     changes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rehearsal::example;
+
+    /// What adopting the example's AKS cluster as `name` would change, with `patch` on its MachinePools.
+    fn changes_with(api: Api, name: &str, patch: Value) -> String {
+        let (running, configuration) = (example::running(), Configuration::assumed());
+        let probed = |kind: &str, name: &str| {
+            let mut object = Value::clone(running.stored(&running.key(kind, name)).unwrap());
+            let annotations =
+                json!({names::POLICY: "skip", names::RESOURCE_ID: object["status"]["id"]});
+            object["metadata"] = json!({"annotations": annotations});
+            object
+        };
+        let found = Found {
+            group: probed("ResourceGroup", "hello"),
+            cluster: probed("ManagedCluster", "hello"),
+            pools: ["hello-system", "hello-apps"]
+                .map(|it| probed("ManagedClustersAgentPool", it))
+                .into(),
+        };
+        let wish = Wish {
+            id: ArmId::new(text(&found.cluster["status"]["id"])),
+            cluster: Kind::CLUSTER.key("default", name),
+            api,
+            identity: Some(kinds::IDENTITY.key("default", "hello")),
+            credential: Kind::SECRET.key("default", "credential"),
+            detach: false,
+        };
+        let stage = stage(&wish, &found, Some(&json!({})), &Snapshot::default());
+        let rehearse = |manifests: &[Value]| {
+            let mut rehearsal = Rehearsal::new(&stage, &configuration, Timestamp::UNIX_EPOCH);
+            manifests.iter().for_each(|it| rehearsal.apply(it).unwrap());
+            rehearsal.run();
+            rehearsal
+        };
+        let mut manifests = match api {
+            Api::Aso => manifests::native(&wish, &found),
+            Api::Classic => classic::manifests(&wish, &found, &rehearse),
+        };
+        let pools = manifests.iter_mut().filter(|it| it["kind"] == "MachinePool");
+        pools.for_each(|it| json_patch::merge(it, &patch));
+        changes(&found, &rehearse(&manifests)).join("\n")
+    }
+
+    #[test]
+    fn manifests_that_differ_from_azure_are_noticed_on_either_api() {
+        for api in [Api::Classic, Api::Aso] {
+            assert_eq!(changes_with(api, "shop", json!({})), "");
+            let changes = changes_with(api, "shop", json!({"spec": {"replicas": 7}}));
+            assert!(changes.contains("apps would change in Azure: count: 2 → 7"), "{changes}");
+        }
+    }
+
+    #[test]
+    fn a_group_that_would_become_the_clusters_is_named_with_the_remedy() {
+        let changes = changes_with(Api::Classic, "hello", json!({}));
+        assert!(
+            changes.starts_with("ResourceGroup hello is tagged") && changes.ends_with("--name"),
+            "{changes}"
+        );
+    }
 }

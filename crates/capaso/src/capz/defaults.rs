@@ -102,7 +102,7 @@ mod tests {
         rehearsal.run();
         let mut procedure = Procedure::default();
         procedure.step("", complete(rehearsal.after(), &configuration, &[], &mut Vec::new()));
-        let after = procedure.foresee(rehearsal.after());
+        let after = procedure.foresee(rehearsal.after()).unwrap();
 
         let defaulted =
             [kinds::CONTROL_PLANE, kinds::MACHINE_POOL, kinds::AZURE_CLUSTER, kinds::AZURE_MACHINE];

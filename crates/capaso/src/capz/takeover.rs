@@ -85,7 +85,7 @@ pub fn plan(snapshot: &Snapshot, wish: &Wish) -> Result<Takeover> {
     procedure.step("Mark its objects, so that capaso keeps what CAPZ made of them", announced);
     let doubts = match components::is_past_the_checks(capz) {
         true => Vec::new(),
-        false => doubts(&procedure.foresee(snapshot), &owners, &configuration),
+        false => doubts(&procedure.foresee(snapshot)?, &owners, &configuration),
     };
 
     let crds = crds.into_iter().filter_map(|crd| match snapshot.stored(&key_of(&crd)) {
@@ -223,4 +223,56 @@ pub fn report(snapshot: &Snapshot, owners: &[Key]) -> Vec<String> {
             told.map(move |it| format!("{key}: {}", text(&it["message"])))
         });
     lines.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::rehearsal::example;
+
+    /// The doubts about a running cluster, after `change`.
+    fn doubts_after(change: impl FnOnce(&mut Snapshot)) -> String {
+        let mut snapshot = example::running();
+        let labels = json!({"control-plane": "capz-controller-manager"});
+        let capz = json!({
+            "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"namespace": "capz-system", "name": "capz"},
+            "spec": {"replicas": 1, "selector": {"matchLabels": labels}},
+        });
+        snapshot.put(capz).unwrap();
+        change(&mut snapshot);
+        let wish =
+            Wish { image: "capaso".into(), namespace: "capaso-system".into(), flags: Vec::new() };
+        plan(&snapshot, &wish).unwrap().doubts.join("\n")
+    }
+
+    fn fail(snapshot: &mut Snapshot) {
+        snapshot.edit("AzureManagedMachinePool", "hello-apps", json!({"status": {"ready": false}}));
+    }
+
+    #[test]
+    fn only_what_is_unready_or_would_change_azure_is_doubted() {
+        assert_eq!(doubts_after(|_| {}), "");
+        assert!(doubts_after(fail).contains("hello-apps is not ready"));
+        let lost = doubts_after(|it| it.lose("ManagedClustersAgentPool", "hello-apps"));
+        assert!(lost.contains("hello-apps would be created in Azure"), "{lost}");
+        let scaled = doubts_after(|it| {
+            it.edit("MachinePool", "hello-apps", json!({"spec": {"replicas": 7}}))
+        });
+        assert!(scaled.contains("would change in Azure: count: 2 → 7"), "{scaled}");
+    }
+
+    #[test]
+    fn the_checks_end_only_while_a_takeover_has_capz_stopped() {
+        for (mark, replicas, is_checked) in
+            [(None, 0, true), (Some("1"), 1, true), (Some("1"), 0, false)]
+        {
+            let doubts = doubts_after(|it| {
+                fail(it);
+                it.edit("Deployment", "capz", json!({"metadata": {"annotations": {REPLICAS: mark}}, "spec": {"replicas": replicas}}));
+            });
+            assert_eq!(!doubts.is_empty(), is_checked, "{mark:?}, {replicas}");
+        }
+    }
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::{Pair, children, credentials, for_git, of_kind, pairs, repoint, successor};
 use crate::management::Snapshot;
 use crate::management::installed::Configuration;
-use crate::manifest::{annotation, is_deleting, is_owned_by, items, key_of, text};
+use crate::manifest::{annotation, is_deleting, is_owned_by, items, key_of, text, written_version};
 use crate::preview;
 use crate::procedure::{Change, Procedure, Wait, lacks, mark, retain};
 use crate::rehearsal::Rehearsal;
@@ -133,7 +133,7 @@ pub fn plan(
 
     if !is_under_way && procedure.obstacles.is_empty() {
         let mut rehearsal =
-            Rehearsal::new(&procedure.foresee(snapshot), configuration, Timestamp::now());
+            Rehearsal::new(&procedure.foresee(snapshot)?, configuration, Timestamp::now());
         rehearsal.clusters.insert(key.clone());
         rehearsal.run();
         procedure.obstacles.extend(preview::disturbances(&rehearsal, &|_| true));
@@ -181,7 +181,7 @@ fn carry_over(snapshot: &Snapshot, cluster: &Key, pairs: &[Pair], pair: &Pair) -
     snapshot.stored(&pair.classic)?;
     let kinds = children(snapshot, cluster, pairs, pair).into_iter().map(|child| {
         let kind = key_of(child).kind;
-        format!("{}.{}.{}", kind.name, text(&child["spec"]["originalVersion"]), kind.group)
+        format!("{}.{}.{}", kind.name, written_version(child), kind.group)
     });
     let kinds = kinds.collect::<Vec<_>>().join(";");
     let edit = move |native: &mut Value, classic: &Value| {
@@ -212,4 +212,47 @@ fn hand_over(object: &Value, heir: &Key) -> Change {
         );
     };
     Change::Link(key_of(object), heir.clone(), Rc::new(edit))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rehearsal::example;
+
+    fn conversion(snapshot: &Snapshot) -> (Procedure, Vec<Value>) {
+        plan(snapshot, &snapshot.key("Cluster", "hello"), &Configuration::assumed()).unwrap()
+    }
+
+    #[test]
+    fn a_cluster_at_rest_has_no_obstacle() {
+        assert_eq!(conversion(&example::running()).0.obstacles, [""; 0]);
+    }
+
+    #[test]
+    fn what_the_successors_would_change_in_azure_is_an_obstacle() {
+        let mut snapshot = example::running();
+        snapshot.edit("MachinePool", "hello-apps", json!({"spec": {"replicas": 7}}));
+        let obstacles = conversion(&snapshot).0.obstacles.join("\n");
+        assert!(
+            obstacles.contains("hello-apps would change in Azure: count: 2 → 7"),
+            "{obstacles}"
+        );
+    }
+
+    #[test]
+    fn what_the_successors_would_refuse_is_an_obstacle() {
+        let mut snapshot = example::running();
+        snapshot.edit("ResourceGroup", "hello", json!({"spec": {"originalVersion": ""}}));
+        let obstacles = conversion(&snapshot).0.obstacles.join("\n");
+        assert!(obstacles.contains("AzureASOManagedCluster hello: InvalidSpec"), "{obstacles}");
+    }
+
+    #[test]
+    fn an_object_that_is_stored_as_it_was_written_keeps_its_version() {
+        let mut snapshot = example::running();
+        snapshot.edit("ResourceGroup", "hello", json!({"spec": {"originalVersion": null}}));
+        let (procedure, manifests) = conversion(&snapshot);
+        assert_eq!(procedure.obstacles, [""; 0]);
+        assert!(json!(manifests).to_string().contains("resources.azure.com/v1api20200601"));
+    }
 }

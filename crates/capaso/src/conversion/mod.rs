@@ -13,7 +13,7 @@ use capaso_translate::kinds;
 use serde_json::{Value, json};
 
 use crate::management::Snapshot;
-use crate::manifest::{annotation, is_aso, key_of, owners_of, references, text};
+use crate::manifest::{annotation, is_aso, key_of, owners_of, references, text, written_version};
 use crate::native;
 
 /// Each classic kind, and what takes its place.
@@ -152,7 +152,7 @@ fn declared(snapshot: &Snapshot, child: &Value) -> Value {
     exports
         .into_iter()
         .for_each(|it| it.retain(|_, to| !text(&to["name"]).ends_with("-aso-kubeconfig")));
-    let version = text(&child["spec"]["originalVersion"]);
+    let version = written_version(child);
     json!({"apiVersion": format!("{}/{version}", key.kind.group), "kind": key.kind.name, "metadata": metadata, "spec": spec})
 }
 

@@ -181,7 +181,8 @@ fn variables_are_filled_in_as_by_clusterctl() {
 
 #[test]
 fn an_unfilled_variable_is_named_where_it_cannot_be_meant() {
-    let pool = format!("apiVersion: {}\nkind: AzureManagedMachinePool\n", capaso_api::API_VERSION);
+    let pool =
+        "apiVersion: infrastructure.cluster.x-k8s.io/v1beta1\nkind: AzureManagedMachinePool\n";
     let message = error(format!("{pool}spec:\n  sku: ${{SIZE:=a}}\n  name: x${{NAME}}"));
     assert!(message.contains("${NAME} in spec.name, ${SIZE} in spec.sku;"), "{message}");
     assert_eq!(lines(&format!("{pool}spec:\n  additionalTags:\n    a: ${{B}}")), [1]);

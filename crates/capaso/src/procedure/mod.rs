@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use capaso_plan::Key;
 use jiff::SignedDuration;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use self::change::{Change, Wait, lacks};
 pub use self::writer::Writer;
@@ -69,13 +69,13 @@ impl Procedure {
     }
 
     /// The objects as the steps so far would leave them.
-    pub fn foresee(&self, snapshot: &Snapshot) -> Snapshot {
+    pub fn foresee(&self, snapshot: &Snapshot) -> Result<Snapshot> {
         let mut after = snapshot.clone();
         for change in self.steps.iter().flat_map(|(_, changes)| changes) {
             let stored = |key: &Key| after.stored(key).map(|it| Value::clone(it));
             let new = match change {
                 Change::Create(new) | Change::Apply(new) => {
-                    stored(&key_of(new)).or_else(|| Some(new.clone()))
+                    stored(&key_of(new)).or_else(|| Some(as_created(new)))
                 }
                 Change::Edit(key, edit) | Change::Status(key, edit) => stored(key).map(|mut it| {
                     edit(&mut it);
@@ -91,9 +91,11 @@ impl Procedure {
                 }
                 Change::Save(..) | Change::Await(_) => None,
             };
-            new.into_iter().for_each(|new| drop(after.put(new)));
+            if let Some(new) = new {
+                after.put(new).with_context(|| format!("cannot foresee this step: {change}"))?;
+            }
         }
-        after
+        Ok(after)
     }
 
     pub fn say(&self, line: &str) {
@@ -178,6 +180,15 @@ impl Procedure {
     }
 }
 
+/// With what an API server adds. Without a UID an object could own nothing, and take no status.
+fn as_created(manifest: &Value) -> Value {
+    let mut object = crate::admission::with_defaults(manifest);
+    let metadata =
+        json!({"uid": key_of(manifest).to_string(), "generation": 1, "resourceVersion": "1"});
+    json_patch::merge(&mut object, &json!({"metadata": metadata}));
+    object
+}
+
 /// The changes, with many alike as one line.
 fn summary(changes: &[Change]) -> Vec<String> {
     let mut counts = BTreeMap::new();
@@ -197,7 +208,7 @@ fn summary(changes: &[Change]) -> Vec<String> {
 /// Sets or removes a label or annotation. `field` says which.
 pub fn mark(object: &mut Value, field: &str, key: &str, value: Option<&str>) {
     if object["metadata"][field][key].as_str() != value {
-        json_patch::merge(object, &serde_json::json!({"metadata": {field: {key: value}}}));
+        json_patch::merge(object, &json!({"metadata": {field: {key: value}}}));
     }
 }
 
