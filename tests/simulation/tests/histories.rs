@@ -46,6 +46,29 @@ fn what_was_mended_stays_mended() {
             8,
             vec![Rounds(1), Pause(1, true), Rounds(1), Toggle(1, 105)],
         ),
+        // A pool shrinks just as Cluster API makes the Machine of its newest member.
+        (
+            Family::SelfManaged,
+            Setting::Brought,
+            0,
+            vec![
+                Rounds(4),
+                Aso(105),
+                Rounds(10),
+                Toggle(1, 238),
+                Rounds(10),
+                Toggle(1, 52),
+                Work(163, 2),
+                Toggle(1, 101),
+            ],
+        ),
+        // A VM disappears between its creation and that of its extension.
+        (
+            Family::SelfManaged,
+            Setting::Brought,
+            9,
+            vec![Rounds(23), Toggle(0, 97), Rounds(9), Vanish(68)],
+        ),
         // The last system pool is deleted just after a move, and the cluster is then paused.
         (
             Family::AsoNative,

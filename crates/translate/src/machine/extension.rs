@@ -3,8 +3,9 @@
 
 use capaso_api::AzureMachineSpec;
 use capaso_api::machine::VmExtension;
+use capaso_aso::Outcome;
 use capaso_aso::kind::VM_EXTENSION;
-use capaso_plan::{Claim, Content, Entry, Intent, Kind, Problem, Secret, digest};
+use capaso_plan::{Claim, Content, Entry, Intent, Kind, Observed, Problem, Secret, digest};
 use serde_json::json;
 
 use super::home::Home;
@@ -67,6 +68,13 @@ pub(crate) fn secrets(home: &Home, spec: &AzureMachineSpec, prefix: &str) -> Vec
         Secret::new(name, "Opaque", Content::Data(data.collect()))
     });
     secrets.collect()
+}
+
+/// Whether Azure refuses an extension for want of its VM. ASO would try that again for ever.
+pub(super) fn misses_its_vm(seen: &Observed) -> bool {
+    seen.children.iter().filter(|it| it.object.key.kind == KIND).any(
+        |it| matches!(&it.outcome, Outcome::Failed { code, .. } if code == "ParentResourceNotFound"),
+    )
 }
 
 pub(super) fn entries(vm: &mut Vm) -> Result<Vec<Entry>, Problem> {

@@ -75,7 +75,7 @@ pub(super) fn report(
     let before: Before = vm.seen.owner.status();
     let child = vm.child.as_deref().filter(|_| clash(vm).is_none());
     let azures: VirtualMachine = child.and_then(Child::observed).unwrap_or_default();
-    let is_gone = child.is_some_and(|it| it.outcome == Outcome::NotFound) && vm.was_created;
+    let is_gone = child.is_some() && vm.is_gone();
 
     let failure = if before.failure_reason == CREATE_ERROR {
         Some((CREATE_ERROR, Problem::failed("Failed", before.failure_message)))

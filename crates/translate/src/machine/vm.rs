@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use capaso_api::AzureMachineSpec;
-use capaso_aso::ArmId;
 use capaso_aso::kind::{AsoKind, VIRTUAL_MACHINE};
+use capaso_aso::{ArmId, Outcome};
 use capaso_plan::{Child, Claim, Entry, Intent, Kind, Observed, Plan, Problem};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
@@ -75,7 +75,8 @@ pub(crate) fn plan(home: &Home, order: &Order, plan: &mut Plan) -> Result<Standi
     let rule = ssh_rule::entry(&mut vm)?;
     let nics = network_interface::entries(&mut vm, address.as_ref(), rule.as_ref(), plan)?;
     let set = availability_set::id(&mut vm)?;
-    let machine = virtual_machine::entry(&mut vm, &nics, set.as_ref(), &data, plan)?;
+    let mut machine = virtual_machine::entry(&mut vm, &nics, set.as_ref(), &data, plan)?;
+    machine.doubt = extension::misses_its_vm(seen).then_some("extension");
     entries.extend(address.into_iter().chain(rule).chain(nics));
     entries.extend(set.map(|id| availability_set::entry(&vm, &id)).transpose()?.flatten());
     entries.push(machine);
@@ -91,7 +92,7 @@ pub(crate) fn plan(home: &Home, order: &Order, plan: &mut Plan) -> Result<Standi
             entry.credential.clone_from(&credential);
         }
         // An extension comes after the VM, so it can still be due.
-        entry.sealed = failed || (was_created && entry.kind != extension::KIND);
+        entry.sealed = failed || vm.is_gone() || (was_created && entry.kind != extension::KIND);
         if let Some(why) = obstacle.as_ref().filter(|_| !failed || vm.child_of(entry).is_none()) {
             entry.hold(why.clone());
         }
@@ -109,6 +110,11 @@ pub(crate) fn plan(home: &Home, order: &Order, plan: &mut Plan) -> Result<Standi
 impl Vm<'_> {
     pub fn name(&self) -> &str {
         self.id.name()
+    }
+
+    /// Whether Azure has had it, and no longer has.
+    pub fn is_gone(&self) -> bool {
+        self.was_created && self.child.as_ref().is_some_and(|it| it.outcome == Outcome::NotFound)
     }
 
     pub fn child_of(&self, entry: &Entry) -> Option<&Arc<Child>> {

@@ -76,7 +76,7 @@ impl Provider for Member {
             plan.entries
                 .iter_mut()
                 .filter(|it| it.id == standing.id)
-                .for_each(|it| it.doubt = doubt);
+                .for_each(|it| it.doubt = it.doubt.or(doubt));
         }
         plan.status = capaso_aso::without_empty_values(plan.status.take());
         Ok(plan)

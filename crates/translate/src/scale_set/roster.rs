@@ -72,9 +72,13 @@ impl Instance {
         self.machine.iter().chain(&self.object)
     }
 
-    /// What to delete to be rid of it. Cluster API drains a Machine first.
+    /// What to delete to be rid of it. Cluster API drains a Machine first. But a Machine that it has
+    /// yet to take up would just vanish, and be made again.
     pub fn handle(&self) -> Option<&Arc<Object>> {
-        self.objects().next()
+        let is_new = |object: &&Arc<Object>| {
+            self.spec.provider_id.is_none() && object.owner(&Kind::MACHINE).is_none()
+        };
+        self.object.as_ref().filter(is_new).or(self.objects().next())
     }
 
     pub fn model(&self) -> Option<&str> {
