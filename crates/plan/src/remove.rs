@@ -36,6 +36,7 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
         _ => seen.ceiling(child, &mut edit).max(users),
     };
     let live = policy::live(child);
+    let is_claimed = object.has_finalizer(capaso_aso::FINALIZER);
     let blocked = object.annotation(annotation::CREDENTIAL) != child.credential();
     let waiting =
         |state: &str| Err(Problem::waiting(DELETING, format!("{}: {state}", child.label())));
@@ -48,13 +49,21 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
         policy::set(&mut edit, allowed.max(live), child);
         edit.annotate(annotation::CREDENTIAL, child.credential());
         converge::retry(seen, child, retries, &mut edit);
-        let state = stuck(seen, child).map_or_else(|| waiting("Azure is deleting it"), Err);
+        let going = || match (allowed, live) {
+            (Policy::Manage, Policy::Manage) => waiting("Azure is deleting it"),
+            // Kubernetes has deleted it without asking, before a pause or a move had been undone.
+            (Policy::Manage, Policy::Skip) if is_claimed => {
+                let why = "its object was deleted while ASO only read it";
+                Err(Problem::missing("ResourceKept", format!("{} stays in Azure: {why}", child.id)))
+            }
+            _ => waiting("ASO is letting go of its object"),
+        };
+        let state = stuck(seen, child).map_or_else(going, Err);
         return Step { write: edit.finish(), event: None, state };
     }
 
     let skipping = live == Policy::Skip || blocked;
     let due = !matches!(turn, Turn::After(_));
-    let is_claimed = object.has_finalizer(capaso_aso::FINALIZER);
     // A declared object that ASO has sent nothing for. ASO may never take it up: what it waits for can have gone too.
     let is_unsent = !is_claimed && !object.meta.annotations.has(keys::ARM_ID);
     if allowed == Policy::Manage && skipping && due && !is_unsent {

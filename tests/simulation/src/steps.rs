@@ -139,7 +139,14 @@ impl World {
     /// takes each child's policy as it is, and so leaves a paused cluster in Azure.
     fn is_at_ease(&self, at: usize) -> bool {
         let user = &self.users[at];
-        let is_marked = |it: &Value| annotation(it, PRE_PAUSE).is_some();
+        // After a move, what is ours stays at `skip` until ASO has read it.
+        let is_unread = |it: &Value| {
+            annotation(it, "capaso/verdict") == Some("owned")
+                && annotation(it, "capaso/frozen").is_none()
+                && aso::policy(it) == "skip"
+                && it["status"]["id"].is_null()
+        };
+        let is_marked = |it: &Value| annotation(it, PRE_PAUSE).is_some() || is_unread(it);
         !self.is_paused(user)
             && self.controller.is_current()
             && self.controller.busy(self.server.now).is_empty()

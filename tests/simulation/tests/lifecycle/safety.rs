@@ -276,15 +276,35 @@ fn what_is_held_is_neither_changed_nor_pruned() {
     });
 }
 
-/// A translation takes a resource without a status for a new one, and would drop what Azure has.
-#[test]
-fn after_a_move_no_spec_is_replaced_until_aso_has_looked() {
+fn paused_network() -> World {
     let none = [false; toy::LEAVES];
     let mut world =
         World::new(&Start { depth: 0, tagged: [false; 2], strangers: none, leaves: none });
     world.settle();
     world.take(&Step::Pause(true));
     world.settle();
+    world
+}
+
+#[test]
+fn what_kubernetes_deletes_before_it_is_resumed_is_reported_as_kept() {
+    let mut world = paused_network();
+    world.take(&Step::Pause(false));
+    world.server.annotate(&world.owner, keys::BLOCK_MOVE, Some("true"));
+    let children: Vec<Key> = world.children().map(|(key, _)| key.clone()).collect();
+    children.iter().for_each(|key| world.server.delete(key));
+    world.take(&Step::Delete);
+    world.pass();
+    let ready = condition(owner(&world), "Ready");
+    assert_eq!((&ready["reason"], &ready["severity"]), (&json!("ResourceKept"), &json!("Warning")));
+    world.settle();
+    assert_eq!(world.azure.resources.len(), 3);
+}
+
+/// A translation takes a resource without a status for a new one, and would drop what Azure has.
+#[test]
+fn after_a_move_no_spec_is_replaced_until_aso_has_looked() {
+    let mut world = paused_network();
     for key in world.children().map(|(key, _)| key.clone()).collect::<Vec<_>>() {
         world.server.merge(&key, json!({"status": null}));
     }
