@@ -66,22 +66,25 @@ pub fn deliver(file: Option<&Path>, bytes: &[u8]) -> Result<()> {
     }
 }
 
+/// Writes a file where it is. Only its owner can read a new one.
+pub fn overwrite(path: &Path, bytes: &[u8]) -> std::io::Result<File> {
+    let mut file =
+        File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?;
+    file.write_all(bytes).map(|()| file)
+}
+
 /// Writes a file that only its owner can read, whole or not at all. A link stays, and so does a
 /// pipe or a device.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         if fs::metadata(path).is_ok_and(|it| !it.is_file()) {
-            return fs::write(path, bytes);
+            return overwrite(path, bytes).map(drop);
         }
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
         let mut partial = path.as_os_str().to_owned();
         partial.push(".partial");
-        let mut options = File::options();
-        let mut file =
-            options.write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
+        overwrite(Path::new(&partial), bytes)?.sync_all()?;
         fs::rename(partial, path)
     };
     write().with_context(|| format!("cannot write {}", path.display()))

@@ -68,11 +68,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     );
     let mut bytes = Vec::new();
     let files = archive.write(&root, now, &mut bytes)?;
-    let path = args.output.unwrap_or_else(|| format!("{root}.tar.gz").into());
-    output::deliver(Some(&path), &bytes)?;
-    if !to_stdout {
-        output::print(&format!("{}: {}\n", path.display(), count(files, "file")))?;
+    if to_stdout {
+        output::deliver(None, &bytes)?;
+        return Ok(ExitCode::SUCCESS);
     }
+    // In place, for a caller that holds the file open.
+    let path = args.output.unwrap_or_else(|| format!("{root}.tar.gz").into());
+    output::overwrite(&path, &bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    output::print(&format!("{}: {}\n", path.display(), count(files, "file")))?;
     Ok(ExitCode::SUCCESS)
 }
 
