@@ -132,9 +132,13 @@ async fn answer(
     match fate {
         Fate::Passes => Ok(client.send(request).await?),
         Fate::Counts { is_last } => {
-            let answer = client.send(request).await;
-            state.send_modify(|it| it.sending -= 1);
-            if is_last { std::future::pending().await } else { Ok(answer?) }
+            // A task of its own, because this future is dropped when its sender is killed.
+            let sent = tokio::spawn(async move {
+                let answer = client.send(request).await;
+                state.send_modify(|it| it.sending -= 1);
+                answer
+            });
+            if is_last { std::future::pending().await } else { Ok(sent.await??) }
         }
         Fate::Hangs => std::future::pending().await,
         Fate::Throttled => {
@@ -142,5 +146,36 @@ async fn answer(
             let answer = Response::builder().status(StatusCode::TOO_MANY_REQUESTS);
             Ok(answer.header(RETRY_AFTER, 1).body(status.to_string().into_bytes().into())?)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncWriteExt;
+
+    use super::*;
+    use crate::process::PATIENCE;
+
+    #[tokio::test]
+    async fn a_write_whose_sender_has_gone_does_not_stay_on_its_way() {
+        let server = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", server.local_addr().unwrap());
+        let client = Client::try_from(kube::Config::new(url.parse().unwrap())).unwrap();
+        let state = Arc::new(watch::Sender::new(State { allowance: Some(2), ..State::default() }));
+        let relay = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut sender = TcpStream::connect(relay.local_addr().unwrap()).await.unwrap();
+        let conversation =
+            tokio::spawn(converse(relay.accept().await.unwrap().0, client, state.clone()));
+
+        sender.write_all(b"DELETE /pod HTTP/1.1\r\n\r\n").await.unwrap();
+        let (mut arrived, _) = server.accept().await.unwrap();
+        assert_eq!(state.borrow().sending, 1);
+        drop(sender);
+        conversation.await.unwrap();
+        let _ = arrived.write_all(b"HTTP/1.1 204 No Content\r\n\r\n").await;
+
+        let mut changes = state.subscribe();
+        let done = tokio::time::timeout(PATIENCE, changes.wait_for(|it| it.sending == 0)).await;
+        assert_eq!(done.unwrap().unwrap().allowance, Some(1));
     }
 }
