@@ -171,10 +171,14 @@ impl Controller {
         };
         command.args(&pod.arguments).envs(pod.env.clone()).envs(cloud.env());
         *lock(&self.command) = Some(command);
-        self.restart().await?;
+        self.spawn()?;
+        // Polled, as by a kubelet: readiness lapses while a watch that a pass has asked for fills.
         for probe in ["livenessProbe", "readinessProbe"] {
             let (port, path) = pod.probe(probe)?;
-            ensure!(port == "health" && self.probe(path).await? == 200, "the {probe} fails");
+            ensure!(port == "health", "the {probe} asks the port {port}");
+            let passes = || async { matches!(self.probe(path).await, Ok(200)) };
+            let passed = self.process()?.until_ready(passes).await;
+            passed.with_context(|| format!("the {probe} fails"))?;
         }
         Ok(())
     }
