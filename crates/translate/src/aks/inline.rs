@@ -172,15 +172,19 @@ fn leave(seen: &Observed, cluster: &Child) -> Teardown {
     let mode =
         mode.or_else(|| listed.agent_pool_profiles.iter().find(is_ours).map(|it| it.mode.clone()));
     // After a move neither has a status for a while.
-    let unread = seen.children.iter().filter(|it| it.is_owned() && it.outcome == Outcome::Pending);
+    let made =
+        || seen.children.iter().filter(|it| it.is_owned() && it.outcome != Outcome::NotFound);
     let mode = mode.or_else(|| {
-        let mut asked = unread.filter(|_| !cluster.exists()).map(|it| it.live_spec());
+        let mut asked = made().filter(|_| !cluster.exists()).map(|it| it.live_spec());
         asked.find_map(|it| it["mode"].as_str().map(str::to_owned))
     });
     let last = (mode.as_deref() == Some("System") || inline.is_some_and(is_system))
         && !has_other_system_pool(seen, cluster);
 
-    if last && !cluster.exists() && cluster.has_failed() {
+    // ASO takes up a pool only once its cluster runs.
+    let has_run =
+        cluster.exists() || made().any(|it| it.object.has_finalizer(capaso_aso::FINALIZER));
+    if last && !has_run && cluster.has_failed() {
         // Azure refused the cluster, perhaps for this very pool, which must be replaceable.
         return teardown;
     }
