@@ -62,7 +62,7 @@ rules:
   verbs: [update]
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusters]
-  verbs: [list, watch]
+  verbs: [get, list, watch]
 # A pool makes its own machines, and removes one through its Machine so that the Node is drained.
 - apiGroups: [infrastructure.cluster.x-k8s.io]
   resources: [azuremachinepoolmachines]

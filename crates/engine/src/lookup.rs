@@ -168,6 +168,10 @@ impl View for Lookup<'_> {
         loaded.map(|(_, manifest)| manifest.clone())
     }
 
+    fn latest(&self, key: &Key) -> Option<Arc<Value>> {
+        self.manifest(key, &self.cache.served.get(&key.kind)?.version)
+    }
+
     fn file(&self, path: &str) -> Result<Vec<u8>, String> {
         read_within(&self.engine.config.file_folder, Path::new(path))
     }

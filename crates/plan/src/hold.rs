@@ -1,7 +1,7 @@
 //! Finalizers on credentials: ASO cannot delete a resource once its credential is gone.
 
 use crate::edit::{self, Edit};
-use crate::{Key, Kind, Observed, Plan, Provider, Secret, Term, View, Write};
+use crate::{Key, Kind, Observed, Plan, Problem, Provider, Secret, Term, View, Write};
 
 /// Whether a finalizer is one by which an owner holds a credential. Only that owner reads it.
 pub(crate) fn is_hold(finalizer: &str) -> bool {
@@ -18,6 +18,29 @@ pub(crate) fn needed(seen: &Observed, plan: &Plan) -> Vec<Key> {
     keys.sort();
     keys.dedup();
     keys
+}
+
+/// Refuses to begin with a credential that is being deleted, and so takes no new finalizer.
+///
+/// Only for what the Cluster itself owns. Pools and machines go first, while that holds their
+/// credential.
+pub(crate) fn check(provider: &dyn Provider, seen: &Observed, plan: &Plan) -> Result<(), Problem> {
+    let goes_last = seen.owner.meta.owner_references.iter().any(|it| it.is(&Kind::CLUSTER));
+    let hold = provider.hold(&seen.owner.key).filter(|_| goes_last);
+    let Some((finalizer, _)) = hold else { return Ok(()) };
+    let in_use = needed(seen, &Plan::default());
+    let keys = plan.entries.iter().map(|entry| seen.credential_key(&entry.credential));
+    let mut new = keys.filter(|key| !in_use.contains(key)).filter_map(|key| seen.view.get(&key));
+    match new.find(|secret| secret.meta.deleting && !secret.has_finalizer(&finalizer)) {
+        Some(secret) => Err(Problem::missing(
+            "SecretNotFound",
+            format!(
+                "Secret {} is being deleted, and would be gone when ASO needs it; name another credential",
+                secret.key.name
+            ),
+        )),
+        None => Ok(()),
+    }
 }
 
 /// Writes the Secrets, and puts the owner's finalizer on what is `needed`.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::converge::{freeze, remember_edit};
 use crate::edit::Edit;
-use crate::{Observed, Write, keys, policy};
+use crate::{Observed, Provider, Write, keys, policy};
 
 #[derive(Deserialize)]
 struct ClusterSpec {
@@ -16,6 +16,16 @@ struct ClusterSpec {
 pub(crate) fn is_paused(seen: &Observed) -> bool {
     seen.owner.meta.annotations.has(keys::PAUSED)
         || seen.cluster().is_ok_and(|it| it.spec().is_ok_and(|spec: ClusterSpec| spec.paused))
+}
+
+/// Whether a pause that the cache shows as ended has begun again. Until `block-move` is back a move
+/// waits for nothing, and a pass would make anew what clusterctl is deleting.
+pub(crate) fn is_paused_again(provider: &dyn Provider, seen: &Observed) -> bool {
+    let has_run = provider.finalizer().is_some_and(|it| seen.owner.has_finalizer(it));
+    let latest = || seen.view.latest(&seen.cluster().ok()?.key);
+    has_run
+        && !seen.owner.meta.annotations.has(keys::BLOCK_MOVE)
+        && latest().is_some_and(|cluster| cluster["spec"]["paused"] == true)
 }
 
 /// Whether the children were paused and never resumed. With the Cluster gone, that is the only

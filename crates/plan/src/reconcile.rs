@@ -52,7 +52,7 @@ pub fn reconcile(
         return Pass { writes: declared::create_missing(view, manifests), ..Pass::default() };
     }
     let seen = Observed::new(provider, view, owner, now);
-    let paused = pause::is_paused(&seen);
+    let paused = pause::is_paused(&seen) || pause::is_paused_again(provider, &seen);
     let (mut pass, status) = if paused {
         (Pass { writes: pause::pause(&seen), ..Pass::default() }, Some(Status::unchanged(&seen)))
     } else if seen.owner.meta.deleting {
@@ -107,8 +107,11 @@ fn run<'a>(provider: &dyn Provider, seen: &'a Observed<'a>) -> (Pass, Option<Sta
         let writes = owner.finish().into_iter().chain(writes).collect();
         return (Pass { writes, ..Pass::default() }, reporting(seen, problem));
     }
-    let plan = provider.translate(seen);
-    match plan.and_then(|plan| converge::check_anchors(seen, &plan).map(|()| plan)) {
+    let plan = provider.translate(seen).and_then(|plan| {
+        converge::check_anchors(seen, &plan)?;
+        hold::check(provider, seen, &plan).map(|()| plan)
+    });
+    match plan {
         Ok(plan) => follow(provider, seen, plan, owner),
         Err(problem) => {
             let live = seen.children.iter().filter(|child| !child.object.meta.deleting);

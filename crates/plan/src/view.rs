@@ -53,6 +53,11 @@ pub trait View {
         None
     }
 
+    /// An object as the API server has it now, if this view can be behind. Each call costs a request.
+    fn latest(&self, _key: &Key) -> Option<Arc<serde_json::Value>> {
+        None
+    }
+
     /// A file in the one folder that identities may read.
     fn file(&self, _path: &str) -> Result<Vec<u8>, String> {
         Err("files are read only by the controller".to_owned())

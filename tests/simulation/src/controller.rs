@@ -246,6 +246,10 @@ impl View for Lookup<'_> {
     }
 
     /// The data is fetched on need, and a pass that cannot get it is void.
+    fn latest(&self, key: &Key) -> Option<Arc<Value>> {
+        self.server.object(key).cloned().map(Arc::new)
+    }
+
     fn secret(&self, key: &Key) -> Option<Arc<SecretData>> {
         self.get(key)?;
         let data = self.server.secret(key);

@@ -84,6 +84,45 @@ fn what_was_mended_stays_mended() {
                 Rounds(4),
             ],
         ),
+        // The same without a pause, while Azure refuses to read the cluster.
+        (
+            Family::AsoNative,
+            Setting::Alone,
+            3,
+            vec![
+                Rounds(79),
+                Toggle(0, 138),
+                Fail(235, 128),
+                Rounds(6),
+                Move(5),
+                Rounds(7),
+                Delete(0, 158),
+            ],
+        ),
+        // The credential is deleted before the AzureASOManagedCluster holds it.
+        (
+            Family::AsoNative,
+            Setting::Alone,
+            1,
+            vec![Lag(236), Rounds(4), Toggle(0, 162), Delete(0, 90)],
+        ),
+        // A move follows a resume at once, and the watch of Clusters misses its pause.
+        (
+            Family::SelfManaged,
+            Setting::Brought,
+            68,
+            vec![
+                Rounds(28),
+                Pause(1, true),
+                DeleteChild(26),
+                Rounds(7),
+                Toggle(1, 218),
+                Toggle(0, 46),
+                Pause(1, false),
+                Lag(148),
+                Move(5),
+            ],
+        ),
     ];
     for (family, setting, options, steps) in histories {
         let history = History { family, setting, options, steps };
