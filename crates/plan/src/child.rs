@@ -49,6 +49,11 @@ impl Child {
         Verdict::on(&self.object) == Some(Verdict::Owned)
     }
 
+    /// Whether ASO has taken it up.
+    pub fn is_claimed(&self) -> bool {
+        self.object.has_finalizer(capaso_aso::FINALIZER)
+    }
+
     pub fn has_failed(&self) -> bool {
         matches!(self.outcome, Outcome::Failed { .. })
     }

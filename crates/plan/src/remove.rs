@@ -36,7 +36,7 @@ pub(crate) fn remove(seen: &Observed, child: &Child, turn: Turn, retries: &[Stri
         _ => seen.ceiling(child, &mut edit).max(users),
     };
     let live = policy::live(child);
-    let is_claimed = object.has_finalizer(capaso_aso::FINALIZER);
+    let is_claimed = child.is_claimed();
     let blocked = object.annotation(annotation::CREDENTIAL) != child.credential();
     let waiting =
         |state: &str| Err(Problem::waiting(DELETING, format!("{}: {state}", child.label())));

@@ -245,11 +245,11 @@ impl View for Lookup<'_> {
         true
     }
 
-    /// The data is fetched on need, and a pass that cannot get it is void.
     fn latest(&self, key: &Key) -> Option<Arc<Value>> {
         self.server.object(key).cloned().map(Arc::new)
     }
 
+    /// The data is fetched on need, and a pass that cannot get it is void.
     fn secret(&self, key: &Key) -> Option<Arc<SecretData>> {
         self.get(key)?;
         let data = self.server.secret(key);

@@ -182,8 +182,7 @@ fn leave(seen: &Observed, cluster: &Child) -> Teardown {
         && !has_other_system_pool(seen, cluster);
 
     // ASO takes up a pool only once its cluster runs.
-    let has_run =
-        cluster.exists() || made().any(|it| it.object.has_finalizer(capaso_aso::FINALIZER));
+    let has_run = cluster.exists() || made().any(|it| it.is_claimed());
     if last && !has_run && cluster.has_failed() {
         // Azure refused the cluster, perhaps for this very pool, which must be replaceable.
         return teardown;
